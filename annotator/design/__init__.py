@@ -1,0 +1,1 @@
+"""Designs, entries and their file formats. Nothing here needs Django."""

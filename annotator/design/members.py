@@ -1,0 +1,95 @@
+"""Which layers show, and which of them an entry holds."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from annotator.design.entries import Entry
+from annotator.design.geometry import Rect
+from annotator.design.layers import Layer
+
+INSIDE_SHARE = 0.9
+RECT_SLACK = 0.5
+PAINTING_TYPES = frozenset({"text", "shape", "image"})
+
+Members = frozenset[str]
+
+
+class LayerTree:
+    """A design's layers, indexed by id in drawing order (parents first, back to front)."""
+
+    def __init__(self, root: Layer) -> None:
+        self.root = root
+        self.layers: dict[str, Layer] = {}
+        self.parents: dict[str, Layer] = {}
+        self.boxes: dict[str, Rect] = {}
+        """The live layers, each with its rect cut to the root and to its clipping ancestors."""
+        self.painting: dict[str, Rect] = {}
+        """The part of `boxes` that can be members."""
+
+        stack: list[tuple[Layer, Rect | None]] = [(root, root.rect)]
+        while stack:
+            layer, clip = stack.pop()
+            self.layers[layer.id] = layer
+            style = layer.style
+            if not layer.visible or style.opacity == 0:
+                clip = None
+            if clip is not None:
+                box = layer.rect if clip.contains(layer.rect) else layer.rect.cut(clip)
+                if box.width > 0 and box.height > 0:
+                    self.boxes[layer.id] = box
+                    if layer is not root and (
+                        layer.type in PAINTING_TYPES or style.fill or style.stroke or style.shadow
+                    ):
+                        self.painting[layer.id] = box
+                if layer.clips:
+                    clip = box
+            for child in reversed(layer.children):
+                self.parents[child.id] = layer
+                stack.append((child, clip))
+
+    def ancestors(self, layer_id: str) -> Iterator[Layer]:
+        """From the parent up to the root."""
+        while parent := self.parents.get(layer_id):
+            yield parent
+            layer_id = parent.id
+
+    def members(self, entry: Entry) -> Members:
+        return self.members_under(entry.member_ids) if entry.kind == "component" else self.members_in(entry.rect)
+
+    def members_under(self, layer_ids: Iterable[str]) -> Members:
+        """The painting layers among these and their descendants. An unknown id stays, so that nothing matches."""
+        found = set()
+        for layer_id in set(layer_ids):
+            if layer := self.layers.get(layer_id):
+                found.update(below.id for below in layer.walk() if below.id in self.painting)
+            else:
+                found.add(layer_id)
+        return frozenset(found)
+
+    def members_in(self, rect: Rect) -> Members:
+        """The painting layers with at least 90% of their box inside the rect."""
+        left, top = rect.x - RECT_SLACK, rect.y - RECT_SLACK
+        right, bottom = rect.right + RECT_SLACK, rect.bottom + RECT_SLACK
+        middles, rows = self._by_middle
+        # A box that is 90% inside has its centre inside, which rules most layers out cheaply.
+        return frozenset(
+            layer_id
+            for _, centre, x0, y0, x1, y1, needed, layer_id in rows[
+                bisect_left(middles, top) : bisect_right(middles, bottom)
+            ]
+            if left <= centre <= right
+            and (
+                (left <= x0 and top <= y0 and x1 <= right and y1 <= bottom)
+                or (min(x1, right) - max(x0, left)) * (min(y1, bottom) - max(y0, top)) >= needed
+            )
+        )
+
+    @cached_property
+    def _by_middle(self) -> tuple[list[float], list[tuple[float, float, float, float, float, float, float, str]]]:
+        share = INSIDE_SHARE - 1e-9  # Exactly 90% is inside, whatever the rounding.
+        rows = sorted(
+            (b.y + b.height / 2, b.x + b.width / 2, b.x, b.y, b.right, b.bottom, b.area * share, layer_id)
+            for layer_id, b in self.painting.items()
+        )
+        return [row[0] for row in rows], rows
