@@ -1,0 +1,137 @@
+"""A target component library: its packages, its catalogue and the names that its components go by."""
+
+import re
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import UNSET, Meta, Struct
+
+from annotator.design.errors import InputError
+from annotator.design.npm import PackageSet, check_pins
+from annotator.design.text import _
+
+BUILTIN = ("antd", "antd-mobile")
+BUILTIN_FOLDER = Path(__file__).with_name("builtin")
+LIBRARY_NAME = r"[a-z0-9][a-z0-9._-]{0,63}"
+ALWAYS_DROPPED = frozenset({"image", "icon", "avatar"})
+SEPARATORS = re.compile(r"[\s._-]+")
+
+PropKind = Literal["boolean", "enum", "number", "text", "options", "json"]
+
+
+class Prop(Struct, kw_only=True, omit_defaults=True):
+    kind: PropKind
+    """Which field edits it. `options` is a list of objects, each named by its `label_key`."""
+    values: list[str | int | float | bool] = []
+    """An enum's allowed values, or some usual values of another kind."""
+    default: Any = UNSET
+    doc: str = ""
+    label_key: str = ""
+
+
+class Component(Struct, kw_only=True, omit_defaults=True):
+    package: str
+    """The package that exports it. Its name is its path from there, as in `Input.TextArea`."""
+    doc: str = ""
+    props: dict[str, Prop] = {}
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        return {name: prop.default for name, prop in self.props.items() if prop.default is not UNSET}
+
+
+class Library(PackageSet, kw_only=True, omit_defaults=True, dict=True):
+    """One fixed version. `packages` includes React, and pages may import each of them, with subpaths."""
+
+    name: Annotated[str, Meta(max_length=64)]
+    icon_packages: list[str] = []
+    """Packages whose every export has the type `icon`."""
+    components: dict[str, Component] = {}
+    aliases: dict[str, str] = {}
+    """Other names, each with the component that it stands for."""
+    plain_containers: list[str] = []
+
+    def canonical(self, name: str) -> str:
+        """What a type is compared by: two types agree when this is equal."""
+        key = name_key(name)
+        return self._alias_keys.get(key, key)
+
+    def dropped(self, name: str) -> bool:
+        """Whether components of this type are left out of every count."""
+        return self.canonical(name) in ALWAYS_DROPPED or self.is_plain(name)
+
+    def is_plain(self, name: str) -> bool:
+        return self.canonical(name) in self._plain_keys
+
+    def spelling(self, name: str) -> str | None:
+        """The catalogue's name for a type, if it has one."""
+        return self._spellings.get(self.canonical(name))
+
+    def component(self, name: str) -> Component | None:
+        return self.components.get(self.spelling(name) or "")
+
+    def defaults(self, name: str) -> dict[str, Any]:
+        """What each prop of a type is when a page leaves it out."""
+        component = self.component(name)
+        return component.defaults if component else {}
+
+    def importable(self, specifier: str) -> bool:
+        return any(specifier == package or specifier.startswith(f"{package}/") for package in self.packages)
+
+    @cached_property
+    def _alias_keys(self) -> dict[str, str]:
+        return {name_key(alias): name_key(name) for alias, name in self.aliases.items()}
+
+    @cached_property
+    def _plain_keys(self) -> frozenset[str]:
+        return frozenset(map(self.canonical, self.plain_containers))
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {name_key(name): name for name in self.components}
+
+
+NO_LIBRARY = Library(name="")
+"""Stands in for the library of a design that has none."""
+
+
+def name_key(name: str) -> str:
+    return SEPARATORS.sub("", name).casefold()
+
+
+@cache
+def builtin_library(name: str) -> Library:
+    if name not in BUILTIN:
+        raise InputError(
+            _("There is no built-in library “%(name)s”. There are: %(names)s.")
+            % {"name": name, "names": ", ".join(BUILTIN)}
+        )
+    return msgspec.json.decode((BUILTIN_FOLDER / f"{name}.json").read_bytes(), type=Library)
+
+
+def read_library(data: object) -> Library:
+    """A library from a parsed `libraries/<name>.json`."""
+    try:
+        library = msgspec.convert(data, Library)
+    except msgspec.ValidationError as error:
+        raise InputError(_("The library is not valid: %(cause)s") % {"cause": error}) from error
+    check_name(library.name)
+    check_pins(library)
+    return library
+
+
+def encode_library(library: Library) -> bytes:
+    """Equal libraries give equal bytes, since versions and releases are known by their hash."""
+    return msgspec.json.encode(library, order="deterministic")
+
+
+def check_name(name: str) -> None:
+    if not re.fullmatch(LIBRARY_NAME, name):
+        raise InputError(
+            _(
+                "A library's name has up to 64 small letters, digits, dots, hyphens and underscores: “%(name)s” does not."
+            )
+            % {"name": name}
+        )
