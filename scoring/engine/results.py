@@ -1,0 +1,64 @@
+"""What scoring one design gives, and the two ways in which it can go wrong."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from annotator.design.entries import KINDS
+from annotator.design.findings import Finding
+from annotator.design.matching import Counts
+
+RULES_VERSION = "1"
+"""Goes up with every change that can move a score. Only runs under one version rank together."""
+
+Task = Literal["t1", "t2", "t3"]
+Status = Literal["scored", "failed", "missing"]
+
+CODE_DIMENSIONS = ("type", "props", "group", "alignment", "position")
+DIMENSIONS: dict[Task, tuple[str, ...]] = {"t1": CODE_DIMENSIONS, "t2": KINDS, "t3": CODE_DIMENSIONS}
+VISUAL = ("cv", "ves", "mae", "image", "completeness", "layout")
+QUALITY = ("rur", "apr", "fu", "bc", "str", "avu", "isr", "ccr")
+
+
+class EngineError(Exception):
+    """A fault of ours, such as a browser that does not start. It never counts against an output."""
+
+
+class OutputError(Exception):
+    """The output's own fault, which fails its design."""
+
+    def __init__(self, cause: str, file: str = "", line: int = 0) -> None:
+        super().__init__(cause)
+        self.file = file
+        self.line = line
+
+
+class DesignResult(Struct, kw_only=True):
+    status: Status
+    error: str | None = None
+    error_file: str = ""
+    error_line: int = 0
+    metrics: dict[str, Counts]
+    """Every dimension of the task."""
+    visual: dict[str, float | None] = {}
+    """The names of `VISUAL`. Empty, or None for one of them, where it was not computed."""
+    quality: dict[str, float | None] = {}
+    """The names of `QUALITY`, for a page that rendered. None where there is nothing to divide by."""
+    left_out: int = 0
+    """How many reference entries have no members, and so are in no count."""
+    findings: list[Finding] = []
+    offset: tuple[float, float] = (0.0, 0.0)
+    """How far calibration found the page to have moved. Candidates' boxes were moved back by this much."""
+    sources: dict[str, str] = {}
+    """The output's text files, by path."""
+    versions: dict[str, str] = {}
+    """Of `browser`, `encoder` and `library:NAME`, those that were used."""
+    ves_unavailable: str | None = None
+    """Why VES is None although it was asked for."""
+
+
+class Scored(Struct):
+    design_id: str
+    result: DesignResult
+    render: bytes | None = None
+    """The page at full height as a PNG, if it rendered."""
