@@ -1,0 +1,6 @@
+from review.models.flags import Flag
+from review.models.notes import Cause, Note, Reply
+from review.models.pairs import Pair
+from review.models.rounds import Round
+
+__all__ = ["Cause", "Flag", "Note", "Pair", "Reply", "Round"]

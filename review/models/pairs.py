@@ -1,0 +1,34 @@
+"""Two annotations of one design, made blind to each other."""
+
+from typing import Self
+
+from django.db import models
+from django.db.models import Q
+
+from annotator.models import Annotation, Design, User
+
+
+class PairQuerySet(models.QuerySet["Pair"]):
+    def for_user(self, user: User) -> Self:
+        """A pair shows to those who may see both of its sides."""
+        visible = Annotation.objects.for_user(user)
+        return self.filter(first__in=visible, second__in=visible)
+
+    def holding(self, annotation: Annotation) -> Self:
+        return self.filter(Q(first=annotation) | Q(second=annotation))
+
+    def ready(self) -> Self:
+        """Both sides are submitted and wait to be settled."""
+        return self.filter(settled_at=None, counts__isnull=False)
+
+
+class Pair(models.Model):
+    design = models.OneToOneField(Design, models.CASCADE, related_name="pair")
+    first = models.OneToOneField(Annotation, models.CASCADE, related_name="+")
+    """The annotation for release, which takes the settled entries."""
+    second = models.OneToOneField(Annotation, models.CASCADE, related_name="+")
+    settled_at = models.DateTimeField(null=True, blank=True)
+    counts = models.JSONField(null=True, blank=True)
+    """For each kind, `[first's entries, second's entries, matched]`. Null unless both sides were submitted."""
+
+    objects = PairQuerySet.as_manager()
