@@ -16,6 +16,7 @@ BUILTIN = ("antd", "antd-mobile")
 BUILTIN_FOLDER = Path(__file__).with_name("builtin")
 LIBRARY_NAME = r"[a-z0-9][a-z0-9._-]{0,63}"
 ALWAYS_DROPPED = frozenset({"image", "icon", "avatar"})
+MOST_ALIASES = 2_000
 SEPARATORS = re.compile(r"[\s._-]+")
 
 PropKind = Literal["boolean", "enum", "number", "text", "options", "json"]
@@ -28,6 +29,8 @@ class Prop(Struct, kw_only=True, omit_defaults=True):
     """An enum's allowed values, or some usual values of another kind."""
     default: Any = UNSET
     doc: str = ""
+    signature: str = ""
+    """Its TypeScript type, where the kind does not say it all."""
     label_key: str = ""
 
 
@@ -80,6 +83,24 @@ class Library(PackageSet, kw_only=True, omit_defaults=True, dict=True):
     def importable(self, specifier: str) -> bool:
         return any(specifier == package or specifier.startswith(f"{package}/") for package in self.packages)
 
+    def checked(self, aliases: dict[str, str]) -> dict[str, str]:
+        """New aliases in order, each leading straight to a component of the catalogue or to a dropped type."""
+        if len(aliases) > MOST_ALIASES:
+            raise InputError(_("A library can have at most %(limit)d aliases.") % {"limit": MOST_ALIASES})
+        targets = {name: name for name in ALWAYS_DROPPED} | self._spellings
+        keys = {name_key(alias): name_key(name) for alias, name in aliases.items()}
+        for alias, name in aliases.items():
+            key, target, names = name_key(alias), name_key(name), {"alias": alias[:100], "name": name[:100]}
+            if not key or len(alias) > 100 or not alias.isprintable():
+                raise InputError(_("“%(alias)s” cannot be an alias: it must be a name of up to 100 letters.") % names)
+            if target not in targets:
+                raise InputError(_("The alias %(alias)s leads to %(name)s, which is not in the catalogue.") % names)
+            if target in keys:
+                raise InputError(_("The alias %(alias)s leads to %(name)s, which is itself an alias.") % names)
+            if keys[key] != target:
+                raise InputError(_("The alias %(alias)s is given twice, for different components.") % names)
+        return {alias.strip(): targets[name_key(name)] for alias, name in sorted(aliases.items())}
+
     @cached_property
     def _alias_keys(self) -> dict[str, str]:
         return {name_key(alias): name_key(name) for alias, name in self.aliases.items()}
@@ -123,8 +144,8 @@ def read_library(data: object) -> Library:
 
 
 def encode_library(library: Library) -> bytes:
-    """Equal libraries give equal bytes, since versions and releases are known by their hash."""
-    return msgspec.json.encode(library, order="deterministic")
+    """Keys keep their order, since forms show the most used props first."""
+    return msgspec.json.encode(library)
 
 
 def check_name(name: str) -> None:

@@ -52,10 +52,14 @@ def read_package_set(lock_file: Path) -> PackageSet:
     return PackageSet(packages=lock["packages"][""]["dependencies"], lock=lock)
 
 
-def folder_of(pinned: PackageSet) -> Path:
-    """Where the set is once installed. The folder's name is a hash of what it holds."""
+def content_key(pinned: PackageSet) -> str:
     content = msgspec.json.encode([pinned.packages, pinned.lock, pinned.tarballs], order="sorted")
-    return cache_folder() / "npm" / hashlib.sha256(content).hexdigest()[:24]
+    return hashlib.sha256(content).hexdigest()
+
+
+def folder_of(pinned: PackageSet) -> Path:
+    """Where the set is once installed."""
+    return cache_folder() / "npm" / content_key(pinned)[:24]
 
 
 def install(pinned: PackageSet) -> Path:
