@@ -1,0 +1,235 @@
+"""Reading a bundle, one design at a time. `bundle_writer` writes them."""
+
+import hashlib
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property, partial
+from pathlib import Path
+from typing import IO, Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from annotator.design.entries import Entry
+from annotator.design.errors import InputError
+from annotator.design.files import Content, File, Folder, open_files
+from annotator.design.ids import check_id, id_key
+from annotator.design.jsonio import decode_json
+from annotator.design.layers import Layer, read_layers
+from annotator.design.library import NO_LIBRARY, Library, builtin_library, read_library
+from annotator.design.members import LayerTree
+from annotator.design.reference import reference_entries
+from annotator.design.text import _
+
+MANIFEST, LAYERS, IMAGE, REFERENCE = "manifest.json", "layers.json", "image.png", "reference.json"
+CONTENT_FOLDERS = ("designs", "libraries")
+
+
+class BundleError(InputError):
+    """The bundle is at fault, never the output that is being scored against it."""
+
+
+class Listing(Struct, kw_only=True, omit_defaults=True):
+    """A design's line in the manifest."""
+
+    id: str
+    library: str | None = None
+    tags: dict[str, str | int | float | bool] | None = None
+    name: str = ""
+    collection: str = ""
+    source: str = ""
+    """Which frame it is in its design tool, as `<file key>/<node id>`, if that is known."""
+
+
+class Manifest(Struct, kw_only=True):
+    """What a bundle holds."""
+
+    format: Literal["layermark-bundle"]
+    version: Literal[1]
+    name: str = ""
+    designs: list[Listing]
+    about: dict[str, Any] = {}
+    """Facts about the whole set, such as its licence and credits."""
+    files: dict[str, str] = {}
+    """The SHA-256 of every other file, by path. A bundle written by hand needs none."""
+
+
+class BundleDesign:
+    """One design. Each part is read, checked and parsed when it is first asked for."""
+
+    def __init__(self, listing: Listing, files: Folder, library: Callable[[], Library]) -> None:
+        self.listing = listing
+        self.id = listing.id
+        self.files = files
+        """What `designs/<id>/` holds."""
+        self._library = library
+
+    @classmethod
+    def of(
+        cls,
+        listing: Listing,
+        *,
+        layers: Content,
+        reference: Content = b"{}",
+        image: Content | None = None,
+        assets: Mapping[str, Content] | None = None,
+        library: Library = NO_LIBRARY,
+    ) -> "BundleDesign":
+        """A design from stored bytes, or functions that fetch them. Asset paths start with `assets/`."""
+        files = {**(assets or {}), LAYERS: layers, REFERENCE: reference} | ({IMAGE: image} if image else {})
+        listing = msgspec.structs.replace(listing, library=library.name or None)
+        return cls(listing, Folder.of(files), lambda: library)
+
+    @property
+    def tags(self) -> dict[str, str]:
+        return tag_texts(self.listing)
+
+    @property
+    def library(self) -> Library:
+        """`NO_LIBRARY` if it has none."""
+        return self._library()
+
+    @cached_property
+    def root(self) -> Layer:
+        with _blaming(f"designs/{self.id}/{LAYERS}"):
+            return read_layers(_needed(self.files, LAYERS).read())
+
+    @cached_property
+    def tree(self) -> LayerTree:
+        return LayerTree(self.root)
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        with _blaming(f"designs/{self.id}/{REFERENCE}"):
+            return reference_entries(decode_json(_needed(self.files, REFERENCE).read()))
+
+    @property
+    def image(self) -> bytes | None:
+        file = self.files.file(IMAGE)
+        return file.read() if file else None
+
+    @cached_property
+    def assets(self) -> dict[str, File]:
+        """By the path that a page loads them from, `assets/...`."""
+        folder = self.files.folder("assets")
+        return {f"assets/{path}": file for path, file in folder.walk()} if folder else {}
+
+
+class Bundle:
+    """Opening reads only the manifest. A file that fails its checksum raises `BundleError` when it is read."""
+
+    def __init__(self, folder: Folder) -> None:
+        folder = folder.unwrapped()
+        with _blaming(MANIFEST):
+            self.manifest = decode_json(_needed(folder, MANIFEST).read(), Manifest)
+            self.listings = _by_id(self.manifest.designs)
+        self.name = self.manifest.name or folder.name
+        self.files = _checked(folder, self._sums) if self.manifest.files else folder
+        self._libraries: dict[str | None, Library] = {None: NO_LIBRARY, "": NO_LIBRARY}
+
+    def __len__(self) -> int:
+        return len(self.listings)
+
+    def __iter__(self) -> Iterator[BundleDesign]:
+        """The designs in the manifest's order. The bundle keeps no hold on what they parse."""
+        return map(self.design, self.listings)
+
+    def design(self, design_id: str) -> BundleDesign:
+        listing = self.listings[design_id]
+        files = self.files.folder(f"designs/{design_id}") or Folder.of({})
+        return BundleDesign(listing, files, partial(self.library, listing.library))
+
+    def library(self, name: str | None) -> Library:
+        """The bundle's own library of that name, else the built-in one."""
+        if name not in self._libraries:
+            path = f"libraries/{name}.json"
+            with _blaming(path):
+                file = self.files.file(path)
+                self._libraries[name] = read_library(decode_json(file.read())) if file else builtin_library(str(name))
+        return self._libraries[name]
+
+    @cached_property
+    def hash(self) -> str:
+        return content_hash(
+            self.listings.values(),
+            self._sums or {path: sha256(file.read()) for path, file in self._content_files()},
+        )
+
+    def verify(self) -> None:
+        """Read every listed file against its checksum, also those that the task in hand does not need."""
+        for path in self.manifest.files:
+            with _blaming(path):
+                _needed(self.files, path).read()
+
+    @cached_property
+    def _sums(self) -> dict[str, str]:
+        return {unicodedata.normalize("NFC", path): digest.lower() for path, digest in self.manifest.files.items()}
+
+    def _content_files(self) -> Iterator[tuple[str, File]]:
+        for name in CONTENT_FOLDERS:
+            if folder := self.files.folder(name):
+                yield from ((f"{name}/{path}", file) for path, file in folder.walk())
+
+
+@contextmanager
+def open_bundle(source: Path | str | IO[bytes], name: str = "") -> Iterator[Bundle]:
+    """The bundle in a folder or a zip."""
+    with open_files(source, name) as folder:
+        yield Bundle(folder)
+
+
+def content_hash(listings: Iterable[Listing], checksums: Mapping[str, str]) -> str:
+    """A bundle's hash: of its ids, tags, designs and libraries, but not of its name, card or schemas."""
+    designs = sorted((listing.id, listing.library or "", sorted(tag_texts(listing).items())) for listing in listings)
+    files = sorted(item for item in checksums.items() if item[0].partition("/")[0] in CONTENT_FOLDERS)
+    return sha256(msgspec.json.encode([designs, files]))
+
+
+def sha256(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def tag_texts(listing: Listing) -> dict[str, str]:
+    tags = listing.tags or {}
+    return {name: tag if isinstance(tag, str) else msgspec.json.encode(tag).decode() for name, tag in tags.items()}
+
+
+def _by_id(listings: list[Listing]) -> dict[str, Listing]:
+    seen = set()
+    for listing in listings:
+        listing.id = unicodedata.normalize("NFC", listing.id)
+        check_id(listing.id)
+        if id_key(listing.id) in seen:
+            raise InputError(_("Two designs have the id “%(id)s”.") % {"id": listing.id})
+        seen.add(id_key(listing.id))
+    return {listing.id: listing for listing in listings}
+
+
+def _checked(root: Folder, sums: Mapping[str, str]) -> Folder:
+    """The listed files as the manifest sees them, so that one that is gone is an error too."""
+    return Folder.of({path: partial(_read_checked, root, path, digest) for path, digest in sums.items()})
+
+
+def _read_checked(root: Folder, path: str, digest: str) -> bytes:
+    with _blaming(path):
+        data = _needed(root, path).read()
+        if sha256(data) != digest:
+            raise InputError(_("The file does not match its checksum: it was changed after the bundle was exported."))
+        return data
+
+
+def _needed(folder: Folder, path: str) -> File:
+    if file := folder.file(path):
+        return file
+    raise InputError(_("The bundle lacks this file."))
+
+
+@contextmanager
+def _blaming(path: str) -> Iterator[None]:
+    try:
+        yield
+    except BundleError:
+        raise
+    except InputError as error:
+        raise BundleError(f"{path}: {error}") from error

@@ -1,0 +1,45 @@
+"""Design ids, which name files on every system."""
+
+import re
+import unicodedata
+from collections.abc import Container
+from itertools import count
+
+from annotator.design.errors import InputError
+from annotator.design.text import _
+
+ID_BYTES = 200
+UNSAFE = re.compile(r'[\x00-\x1f\x7f-\x9f<>:"/\\|?*]|^[. ]|[. ]$')
+RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d|__macosx)(\.|$)", re.IGNORECASE)
+
+
+def id_key(design_id: str) -> str:
+    """What ids are compared by."""
+    return unicodedata.normalize("NFC", design_id).casefold()
+
+
+def check_id(design_id: str) -> None:
+    if not design_id or UNSAFE.search(design_id) or RESERVED.match(design_id) or len(design_id.encode()) > ID_BYTES:
+        raise InputError(_("The design id %(id)r cannot be a file's name.") % {"id": design_id[:ID_BYTES]})
+
+
+def make_id(name: str, frame_id: str = "") -> str:
+    """An id that needs no quoting in a shell or an address, from a file's or folder's name."""
+    made = "-".join(filter(None, (_tidy(name, 100), _tidy(frame_id, 60)))) or "design"
+    return f"design-{made}" if RESERVED.match(made) else made
+
+
+def free_id(wanted: str, taken: Container[str]) -> str:
+    """`wanted`, with a number added if its `id_key` is taken."""
+    if id_key(wanted) not in taken:
+        return wanted
+    stem = wanted.encode()[: ID_BYTES - 10].decode(errors="ignore")
+    return next(name for number in count(2) if id_key(name := f"{stem}-{number}") not in taken)
+
+
+def _tidy(name: str, size: int) -> str:
+    kept = "".join(
+        letter if letter in "._" or unicodedata.category(letter).startswith(("L", "M", "N", "So")) else "-"
+        for letter in unicodedata.normalize("NFC", name[:1000])
+    )
+    return re.sub("-+", "-", kept).encode()[:size].decode(errors="ignore").strip("-.")

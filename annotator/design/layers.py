@@ -1,0 +1,167 @@
+"""layers.json: a design's layer tree, whichever tool drew it."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from annotator.design import limits
+from annotator.design.errors import InputError
+from annotator.design.geometry import Rect
+from annotator.design.jsonio import decode_json
+from annotator.design.text import _
+
+LayerType = Literal["frame", "group", "instance", "text", "shape", "image"]
+Sides = float | tuple[float, float, float, float]
+"""One value for all, or four in CSS order."""
+
+
+class Style(Struct, kw_only=True, omit_defaults=True, frozen=True, gc=False):
+    """Lengths are in pixels. What the design does not say is None or 0."""
+
+    fill: str | None = None
+    """A CSS `background`: a colour, or gradients from top to bottom. A text layer's colour."""
+    stroke: str | None = None
+    """A CSS colour."""
+    stroke_width: Sides = 0.0
+    stroke_align: Literal["inside", "center", "outside"] = "inside"
+    dashed: bool = False
+    shadow: str | None = None
+    """A CSS `box-shadow`."""
+    opacity: float = 1.0
+    radius: Sides = 0.0
+    blur: float = 0.0
+    backdrop_blur: float = 0.0
+    blend: str | None = None
+    """A CSS `mix-blend-mode`."""
+    image_fit: Literal["cover", "contain", "fill", "repeat"] = "cover"
+    text_align: str = "left"
+    vertical_align: Literal["top", "center", "bottom"] = "top"
+    font_family: str | None = None
+    font_size: float | None = None
+    font_weight: int | None = None
+    italic: bool = False
+    line_height: float | None = None
+    letter_spacing: float = 0.0
+    text_transform: str | None = None
+    text_decoration: str | None = None
+    nowrap: bool = False
+    """Whether the box follows the text, which then breaks only at its own line ends."""
+
+
+NO_STYLE = Style()
+
+
+class SourceComponent(Struct, kw_only=True, omit_defaults=True):
+    """What an instance is an instance of."""
+
+    name: str = ""
+    """The component's name, or that of its set if it is a variant."""
+    key: str = ""
+    """The same for all variants of one component."""
+    properties: dict[str, str | bool | float] = {}
+
+
+class Layout(Struct, kw_only=True, omit_defaults=True, gc=False):
+    """Auto-layout, in the words of CSS."""
+
+    direction: Literal["row", "column", "grid"] = "row"
+    justify: str = "flex-start"
+    align: str = "flex-start"
+    gap: float = 0.0
+    padding: Sides = 0.0
+    wrap: bool = False
+
+
+class Outline(Struct, omit_defaults=True, gc=False):
+    """A filled SVG path, from the corner of its layer's rect. Strokes come as outlines too."""
+
+    d: str
+    fill: str | None = None
+    evenodd: bool = False
+    transform: str | None = None
+
+
+class Layer(Struct, kw_only=True, omit_defaults=True):
+    id: Annotated[str, Meta(min_length=1)]
+    type: LayerType
+    name: str = ""
+    rect: Rect
+    """The upright box around the layer, from the root's top left corner."""
+    visible: bool = True
+    clips: bool = False
+    mask: bool = False
+    """Whether it masks the siblings in front of it instead of being drawn."""
+    text: str = ""
+    style: Style = NO_STYLE
+    shape: Literal["rectangle", "ellipse", "line", "vector"] = "rectangle"
+    outlines: list[Outline] = []
+    """A vector's paths, if the export had them."""
+    rotation: float = 0.0
+    """Degrees clockwise, with those of its ancestors. `rect` already allows for it."""
+    component: SourceComponent | None = None
+    layout: Layout | None = None
+    position: Literal["absolute", "fixed", "sticky"] | None = None
+    """Set if the designer took it out of its parent's auto-layout or pinned it against scrolling."""
+    image: str | None = None
+    """A path such as `assets/photo.png`. The design may lack the file."""
+    children: list["Layer"] = field(default_factory=list)
+
+    def walk(self) -> Iterator["Layer"]:
+        """This layer and its descendants in drawing order."""
+        stack = [self]
+        while stack:
+            layer = stack.pop()
+            yield layer
+            if layer.children:
+                stack.extend(reversed(layer.children))
+
+
+class LayersFile(Struct, kw_only=True):
+    """A design's layer tree."""
+
+    format: Literal["layermark-design"]
+    version: Literal[1]
+    root: Layer
+
+
+def read_layers(data: bytes) -> Layer:
+    """The root of a layers.json."""
+    try:
+        root = decode_json(data, LayersFile).root
+    except InputError:
+        # A file written by hand may say null for what it leaves out. Any other fault shows again here.
+        try:
+            root = msgspec.convert(_without_nulls(decode_json(data)), LayersFile).root
+        except msgspec.ValidationError as error:
+            raise InputError(_("The layers are not valid: %(cause)s") % {"cause": error}) from error
+    check_layers(root)
+    return root
+
+
+def encode_layers(root: Layer) -> bytes:
+    """Equal trees give equal bytes."""
+    return msgspec.json.encode(LayersFile(format="layermark-design", version=1, root=root), order="deterministic")
+
+
+def check_layers(root: Layer) -> None:
+    ids = [layer.id for layer in root.walk()]
+    if len(ids) > limits.LAYERS:
+        raise too_many_layers()
+    if len(set(ids)) < len(ids):
+        ids.sort()
+        twice = next(one for one, other in zip(ids, ids[1:], strict=False) if one == other)
+        raise InputError(_("Two layers have the id “%(id)s”.") % {"id": twice})
+    if not root.rect.area:
+        raise InputError(_("The frame has no width or no height."))
+
+
+def too_many_layers() -> InputError:
+    return InputError(_("A design can have at most %(limit)d layers.") % {"limit": limits.LAYERS})
+
+
+def _without_nulls(value: object) -> object:
+    if isinstance(value, dict):
+        return {name: _without_nulls(item) for name, item in value.items() if item is not None}
+    return [_without_nulls(item) for item in value] if isinstance(value, list) else value
