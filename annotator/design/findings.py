@@ -4,7 +4,11 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from annotator.design.answers import Prediction
+from annotator.design.entries import Entry
 from annotator.design.geometry import Rect
+from annotator.design.members import LayerTree
+from annotator.design.reference import component_rect
 
 Outcome = Literal["matched", "missed", "extra"]
 Code = Literal[
@@ -61,3 +65,12 @@ class Finding(Struct, omit_defaults=True, gc=False):
     candidate: Item | None = None
     reasons: list[Reason] = []
     iou: float | None = None
+
+
+def value_label(item: Entry | Prediction) -> str:
+    return item.type or " ".join(filter(None, (item.axis, item.rule, item.mode)))
+
+
+def entry_item(entry: Entry, tree: LayerTree) -> Item:
+    rect = component_rect(entry, tree) if entry.kind == "component" else entry.rect
+    return Item(value_label(entry), rect, entry.id, entry.required)

@@ -1,0 +1,181 @@
+"""T2: matching predicted requirements with a reference, by their members and values."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Generic, TypeVar
+
+from msgspec import Struct
+
+from annotator.design.answers import Answer, Prediction, answer_entries, parse_answer
+from annotator.design.entries import KINDS, Entry, Kind
+from annotator.design.findings import Finding, Item, Reason, entry_item, value_label
+from annotator.design.geometry import bounds
+from annotator.design.library import Library
+from annotator.design.matching import Counts, Edge, count, match
+from annotator.design.members import LayerTree, Members
+
+__all__ = ["Answer", "Matching", "Scored", "answer_entries", "match_entries", "parse_answer", "score_answer"]
+
+NAMED_LAYERS = 12
+
+Candidate = TypeVar("Candidate", Entry, Prediction)
+
+
+class Scored(Struct):
+    counts: dict[str, Counts]
+    findings: list[Finding]
+    left_out: int
+    """How many reference entries have no members."""
+
+
+class Matching(Generic[Candidate]):
+    """The entries and the candidates of one kind, matched. `links` and the member lists go by index."""
+
+    def __init__(self, entries: list[Entry], candidates: list[Candidate], tree: LayerTree, library: Library) -> None:
+        self.tree, self.library = tree, library
+        held = [(entry, members) for entry in entries if (members := tree.members(entry))]
+        self.left_out = len(entries) - len(held)
+        self.entries = [entry for entry, _members in held]
+        self.entry_members = [members for _entry, members in held]
+        self.candidates: list[Candidate] = candidates
+        self.candidate_members = [self._members(candidate) for candidate in candidates]
+
+        by_members = defaultdict(list)
+        for number, members in enumerate(self.entry_members):
+            # An unknown id spoils an entry, also where both sides name it.
+            if tree.painting.keys() >= members:
+                by_members[members].append(number)
+        edges = [
+            Edge(entry, number)
+            for number, members in enumerate(self.candidate_members)
+            for entry in by_members.get(members, ())
+            if not self.differences(self.entries[entry], candidates[number])
+        ]
+        required = [entry.required for entry in self.entries]
+        self.links = match(edges, required)
+        self.counts = count(self.links, required, len(candidates))
+
+    @property
+    def pairs(self) -> list[tuple[Entry, Candidate]]:
+        return [(self.entries[link.entry], self.candidates[link.candidate]) for link in sorted(self.links)]
+
+    @property
+    def missed(self) -> list[Entry]:
+        """The entries without a partner, optional ones included."""
+        linked = {link.entry for link in self.links}
+        return [entry for number, entry in enumerate(self.entries) if number not in linked]
+
+    @property
+    def extra(self) -> list[Candidate]:
+        linked = {link.candidate for link in self.links}
+        return [candidate for number, candidate in enumerate(self.candidates) if number not in linked]
+
+    def differences(self, entry: Entry, candidate: Candidate) -> list[Reason]:
+        """How the candidate's values fail the entry and all its alternatives."""
+        reasons = []
+        if entry.kind == "component":
+            found = self.library.canonical(candidate.type)
+            if all(self.library.canonical(value.type) != found for value in entry.accepted):
+                reasons.append(Reason("type", self.library.spelling(candidate.type) or candidate.type, entry.type))
+        elif entry.kind == "alignment":
+            if candidate.axis != entry.axis:
+                reasons.append(Reason("axis", candidate.axis, entry.axis))
+            if all(candidate.rule != value.rule for value in entry.accepted):
+                reasons.append(Reason("rule", candidate.rule, entry.rule))
+        elif entry.kind == "position" and all(candidate.mode != value.mode for value in entry.accepted):
+            reasons.append(Reason("mode", candidate.mode, entry.mode))
+        return reasons
+
+    def _members(self, candidate: Candidate) -> Members:
+        if isinstance(candidate, Prediction) and candidate.fault:
+            return frozenset()
+        if candidate.kind == "component" or candidate.rect is None:
+            return self.tree.members_under(candidate.member_ids)
+        return self.tree.members_in(candidate.rect)
+
+
+def match_entries(
+    entries: Iterable[Entry], candidates: Iterable[Candidate], tree: LayerTree, library: Library
+) -> dict[Kind, Matching[Candidate]]:
+    """Match an answer, or a second annotator's entries, with a reference."""
+    ours, theirs = _by_kind(entries, library), _by_kind(candidates, library)
+    return {kind: Matching(ours[kind], theirs[kind], tree, library) for kind in KINDS}
+
+
+def score_answer(
+    answer: Answer | None, entries: Iterable[Entry], tree: LayerTree, library: Library, explain: bool = True
+) -> Scored:
+    """The counts of one design, and why. A missing or failed design has no answer."""
+    matchings = match_entries(entries, answer or [], tree, library)
+    return Scored(
+        counts={kind: matching.counts for kind, matching in matchings.items()},
+        findings=[finding for kind in KINDS for finding in _explain(kind, matchings[kind])] if explain else [],
+        left_out=sum(matching.left_out for matching in matchings.values()),
+    )
+
+
+def _by_kind(items: Iterable[Candidate], library: Library) -> dict[Kind, list[Candidate]]:
+    kinds: dict[Kind, list[Candidate]] = {kind: [] for kind in KINDS}
+    for item in items:
+        if item.kind != "component" or not library.dropped(item.type):
+            kinds[item.kind].append(item)
+    return kinds
+
+
+def _explain(kind: Kind, matching: Matching[Prediction]) -> Iterator[Finding]:
+    tree = matching.tree
+    entries = [entry_item(entry, tree) for entry in matching.entries]
+    candidates = [_item(prediction, tree) for prediction in matching.candidates]
+    partners = {link.entry: link.candidate for link in matching.links}
+    used = set(partners.values())
+
+    def reasons(entry: int, candidate: int) -> list[Reason]:
+        wanted, given = matching.entry_members[entry], matching.candidate_members[candidate]
+        return [
+            *matching.differences(matching.entries[entry], matching.candidates[candidate]),
+            *_member_reasons(wanted, given, tree),
+        ] or [Reason("taken")]
+
+    for number, entry in enumerate(entries):
+        if number in partners:
+            yield Finding(kind, "matched", entry, candidates[partners[number]])
+        elif (near := _nearest(matching.entry_members[number], matching.candidate_members, used)) is None:
+            yield Finding(kind, "missed", entry, reasons=[Reason("absent")])
+        else:
+            yield Finding(kind, "missed", entry, candidates[near], reasons(number, near))
+
+    for number, candidate in enumerate(candidates):
+        if number in used:
+            continue
+        members = matching.candidate_members[number]
+        if fault := matching.candidates[number].fault:
+            yield Finding(kind, "extra", None, candidate, [Reason("malformed", fault)])
+        elif (near := _nearest(members, matching.entry_members, set(partners))) is None:
+            alone = _member_reasons(members & tree.painting.keys(), members, tree)
+            yield Finding(kind, "extra", None, candidate, alone or [Reason("absent" if members else "empty")])
+        else:
+            yield Finding(kind, "extra", entries[near], candidate, reasons(near, number))
+
+
+def _item(prediction: Prediction, tree: LayerTree) -> Item:
+    boxes = [tree.boxes[layer_id] for layer_id in prediction.member_ids if layer_id in tree.boxes]
+    return Item(value_label(prediction), bounds(boxes) if boxes else prediction.rect, line=prediction.line)
+
+
+def _nearest(members: Members, others: Sequence[Members], taken: set[int]) -> int | None:
+    """The other side that shares most of these layers. One with a partner must be nearly the same to be named."""
+    best, nearest = 0.0, None
+    for number, other in enumerate(others):
+        if shared := len(members & other):
+            likeness = shared / (len(members) + len(other) - shared) - (0.5 if number in taken else 0)
+            if likeness > best:
+                best, nearest = likeness, number
+    return nearest
+
+
+def _member_reasons(wanted: Members, given: Members, tree: LayerTree) -> list[Reason]:
+    unknown = {layer_id for layer_id in wanted | given if layer_id not in tree.painting}
+    reasons = [Reason("lacking"), Reason("surplus"), Reason("unknown")]
+    for reason, layers in zip(reasons, (wanted - given - unknown, given - wanted - unknown, unknown), strict=True):
+        reason.layers, reason.count = sorted(layers)[:NAMED_LAYERS], len(layers)
+    return [reason for reason in reasons if reason.count]

@@ -1,0 +1,116 @@
+"""The text and non-text blocks that an image shows, and how well two images' blocks agree."""
+
+import math
+import unicodedata
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import linear_sum_assignment
+
+from annotator.design.geometry import Rect
+from scoring.engine.visual.pixels import Pixels
+
+EDGE_CONTRAST = 6
+TEXT_CONTRAST = 20
+SMALLEST_SHAPE = 10
+MARGIN = 4
+"""Boxes grow by this much before they are compared, so that a hairline may be a pixel off."""
+LEAST_LIKENESS = 0.5
+LEAST_OVERLAP = 0.25
+MOST_BLOCKS = 2000
+"""Blocks past this number are counted, but not matched."""
+
+Numbers = NDArray[np.float64]
+
+
+class Block(NamedTuple):
+    rect: Rect
+    text: str
+
+
+class Blocks(NamedTuple):
+    """Boxes are rows of left, top, right and bottom."""
+
+    texts: list[str]
+    text_boxes: Numbers
+    shape_boxes: Numbers
+
+
+class Agreement(NamedTuple):
+    share: float
+    """How much of both sides matched."""
+    overlap: float
+    """The same share, with each pair weighted by the overlap of its boxes."""
+
+
+def find_blocks(grey: Pixels, texts: Iterable[Block]) -> Blocks:
+    """The texts that show, each cut to its ink, and the connected edges that remain without them."""
+    contrast = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+    ink = cv2.threshold(contrast, TEXT_CONTRAST, 255, cv2.THRESH_BINARY)[1]
+    edges = cv2.threshold(contrast, EDGE_CONTRAST, 255, cv2.THRESH_BINARY)[1]
+    shown = []
+    for rect, text in texts:
+        letters = "".join(unicodedata.normalize("NFKC", text).casefold().split())
+        left, top = max(0, math.floor(rect.x)), max(0, math.floor(rect.y))
+        area = ink[top : max(0, math.ceil(rect.bottom)), left : max(0, math.ceil(rect.right))]
+        if not (letters and area.size):
+            continue
+        x, y, width, height = cv2.boundingRect(area)
+        if width:
+            left, top = left + x, top + y
+            shown.append((top, left, top + height, left + width, letters))
+            edges[max(0, top - 1) : top + height + 1, max(0, left - 1) : left + width + 1] = 0
+    shown.sort()
+    text_boxes = np.array([(left, top, right, bottom) for top, left, bottom, right, _ in shown], float).reshape(-1, 4)
+
+    shapes = cv2.connectedComponentsWithStats(edges)[2][1:, :4].astype(float)
+    shapes = shapes[shapes[:, 2:].max(axis=1) >= SMALLEST_SHAPE]
+    shapes = shapes[np.lexsort((shapes[:, 0], shapes[:, 1], -shapes[:, 2:].sum(axis=1)))]
+    shapes[:, 2:] += shapes[:, :2]
+    grow = np.array([-MARGIN, -MARGIN, MARGIN, MARGIN])
+    return Blocks([block[-1] for block in shown], text_boxes + grow, shapes + grow)
+
+
+def text_agreement(design: Blocks, page: Blocks) -> Agreement | None:
+    """Texts pair up by their letters, wherever they are, and count by how alike those are."""
+    if not (design.texts or page.texts):
+        return None
+    ours, theirs = ([set(pairwise(f" {text} ")) for text in side.texts[:MOST_BLOCKS]] for side in (design, page))
+    likeness = np.zeros((len(ours), len(theirs)))
+    for row, pairs in zip(likeness, ours, strict=True):
+        row[:] = [2 * len(pairs & other) / (len(pairs) + len(other)) for other in theirs]
+    likeness[likeness < LEAST_LIKENESS] = 0
+    overlap = _overlap(design.text_boxes[:MOST_BLOCKS], page.text_boxes[:MOST_BLOCKS])
+    return _pair_up(2 * likeness / (len(design.texts) + len(page.texts)), overlap)
+
+
+def shape_agreement(design: Blocks, page: Blocks) -> Agreement | None:
+    """Shapes pair up by size and place. Each counts by its perimeter, so that a photo's specks outweigh nothing."""
+    sizes = [boxes[:, 2:] - boxes[:, :2] for boxes in (design.shape_boxes, page.shape_boxes)]
+    total = sizes[0].sum() + sizes[1].sum()
+    if not total:
+        return None
+    ours, theirs = sizes[0][:MOST_BLOCKS, None], sizes[1][None, :MOST_BLOCKS]
+    likeness = (np.minimum(ours, theirs) / np.maximum(ours, theirs)).prod(axis=2)
+    overlap = _overlap(design.shape_boxes[:MOST_BLOCKS], page.shape_boxes[:MOST_BLOCKS])
+    allowed = (likeness >= LEAST_LIKENESS) & (overlap >= LEAST_OVERLAP)
+    return _pair_up(allowed * (ours.sum(axis=2) + theirs.sum(axis=2)) / total, overlap)
+
+
+def _pair_up(credit: Numbers, overlap: Numbers) -> Agreement:
+    pairs = linear_sum_assignment(credit * (1 + overlap), maximize=True)
+    return Agreement(float(credit[pairs].sum()), float((credit[pairs] * overlap[pairs]).sum()))
+
+
+def _overlap(first: Numbers, second: Numbers) -> Numbers:
+    """Generalised IoU of every pair, from 0 to 1. Unlike IoU, it goes on falling once two boxes have parted."""
+    a, b = first[:, None], second[None]
+    low, high = np.minimum(a, b), np.maximum(a, b)
+    shared = (low[..., 2:] - high[..., :2]).clip(0).prod(axis=2)
+    hull = (high[..., 2:] - low[..., :2]).prod(axis=2)
+    union = (a[..., 2:] - a[..., :2]).prod(axis=2) + (b[..., 2:] - b[..., :2]).prod(axis=2) - shared
+    return (shared / union + union / hull) / 2

@@ -1,0 +1,134 @@
+"""The image encoder behind VES. PyTorch is imported only when it is loaded."""
+
+import hashlib
+import os
+import threading
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cache
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from annotator.design.npm import cache_folder
+from annotator.design.text import _
+
+MODEL = "facebook/dinov2-base"
+REVISION = "f9e44c814b77203eaa57a6bdbbd535f21ede1415"
+ENCODER = f"{MODEL}@{REVISION[:12]}"
+WEIGHTS = "model.safetensors"
+
+# What the model's own processor does.
+SHORT_SIDE, SQUARE = 256, 224
+MEAN, DEVIATION = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
+
+DIMENSIONS = 768
+Vectors = NDArray[np.float32]
+
+_loading = threading.Lock()
+
+
+class EncoderUnavailable(Exception):
+    """VES cannot be computed here. The message names the cause and the cure."""
+
+
+class Encoder:
+    """Safe to share between threads. Each image gets one thread to itself, so its vector never depends on the load."""
+
+    def __init__(self, weights: Mapping[str, Any], device: str) -> None:
+        import torch
+
+        from scoring.engine.visual.dinov2 import Dinov2
+
+        self.device = device
+        self._model = Dinov2(weights, device)
+        self._threads = ThreadPoolExecutor(os.cpu_count(), "encoder", torch.set_num_threads, (1,))
+
+    def embed(self, images: Sequence[Image.Image]) -> Vectors:
+        """A unit vector for each image."""
+        vectors = self._threads.map(lambda image: self._vector(central_square(image)), images)
+        return np.array(list(vectors), np.float32).reshape(-1, DIMENSIONS)
+
+    def embed_design(self, image: Image.Image) -> Vectors:
+        """The same for one image that will come again. Its vector is kept on disk, for every later run."""
+        square = central_square(image)
+        path = cache_folder() / "embeddings" / f"{REVISION}-{self.device}" / hashlib.sha256(square).hexdigest()
+        with suppress(OSError):
+            if len(data := path.read_bytes()) == 4 * DIMENSIONS:
+                return np.frombuffer(data, np.float32)
+        vector = self._threads.submit(self._vector, square).result()
+        with suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(vector.tobytes())
+        return vector
+
+    def _vector(self, square: NDArray[Any]) -> Vectors:
+        import torch
+
+        values = (square.astype(np.float32) / 255 - MEAN) / DEVIATION
+        vector = self._model(torch.from_numpy(values)[None].to(self.device))[0].cpu().numpy()
+        return vector / np.linalg.norm(vector)
+
+
+def central_square(image: Image.Image) -> NDArray[Any]:
+    """The middle 224 pixels of the image at a short side of 256. The rest is never scaled: pages can be very tall."""
+    width, height = (int(SHORT_SIDE * side / min(image.size)) for side in image.size)
+    left, top = (width - SQUARE) // 2, (height - SQUARE) // 2
+    x, y = image.width / width, image.height / height
+    box = left * x, top * y, (left + SQUARE) * x, (top + SQUARE) * y
+    rgb = image if image.mode == "RGB" else image.convert("RGB")
+    return np.asarray(rgb.resize((SQUARE, SQUARE), Image.Resampling.BICUBIC, box))
+
+
+def load_encoder() -> Encoder:
+    """This process's encoder, on the GPU if there is one. A failure is not remembered, so a later call may succeed."""
+    with _loading:
+        return _load()
+
+
+def fetch_weights() -> None:
+    """Download the weights, with progress on standard error, unless they are here."""
+    _require_packages()
+    from huggingface_hub import hf_hub_download
+
+    try:
+        hf_hub_download(MODEL, WEIGHTS, revision=REVISION)
+    except Exception as error:  # Its errors, and those of its HTTP client, share no other base.
+        raise EncoderUnavailable(
+            _("The weights of %(model)s could not be downloaded: %(cause)s")
+            % {"model": MODEL, "cause": " ".join(str(error).split())}
+        ) from error
+
+
+def weights_path() -> str:
+    """Where the weights are. It loads nothing, so it is the quick way to ask whether VES is available."""
+    _require_packages()
+    from huggingface_hub import try_to_load_from_cache
+
+    path = try_to_load_from_cache(MODEL, WEIGHTS, revision=REVISION)
+    if not isinstance(path, str):
+        raise EncoderUnavailable(_("The weights of %(model)s are missing. Run “layermark setup”.") % {"model": MODEL})
+    return path
+
+
+def _require_packages() -> None:
+    if not all(map(find_spec, ("torch", "safetensors", "huggingface_hub"))):
+        raise EncoderUnavailable(_("PyTorch is not installed. Install Layermark with its “ves” extra."))
+
+
+@cache
+def _load() -> Encoder:
+    path = weights_path()
+    try:
+        import torch
+        from safetensors.torch import load_file
+
+        return Encoder(load_file(path), "cuda" if torch.cuda.is_available() else "cpu")
+    except Exception as error:  # A damaged file, a broken installation or a full GPU: the other metrics go on.
+        raise EncoderUnavailable(
+            _("%(model)s could not be loaded: %(cause)s") % {"model": MODEL, "cause": " ".join(str(error).split())}
+        ) from error
