@@ -24,6 +24,7 @@ FENCED_OBJECT = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 MOST_FENCES = 1000
+WIDEST_GAP = 20_000
 
 
 class Prediction(Struct, gc=False):
@@ -147,10 +148,12 @@ def _with_lines(data: bytes, start: int, items: list[Raw]) -> Iterator[tuple[byt
     line = data.count(b"\n", 0, start) + 1
     for item in items:
         source = bytes(item)
-        found = max(start, data.find(source, start))
-        line += data.count(b"\n", start, found)
-        start = found + 1
-        yield source, line
+        # An entry whose escapes were repaired is not found, and takes the line of the one before.
+        found = data.find(source, start, start + len(source) + WIDEST_GAP)
+        if found >= 0:
+            line += data.count(b"\n", start, found + len(source))
+            start = found + len(source)
+        yield source, line - source.count(b"\n") * (found >= 0)
 
 
 def _predict(kind: Kind, source: bytes, line: int) -> Prediction:
