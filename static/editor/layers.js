@@ -1,0 +1,118 @@
+/** A design's layers, and which of them a pointer means. */
+
+import { bounds, encloses, holds, touches } from "./geometry.js";
+
+/** @typedef {import("./geometry.js").Rect} Rect */
+/**
+ * A layer of layers.json, with what the server worked out about it.
+ * @typedef {object} Layer
+ * @property {string} id
+ * @property {string} type
+ * @property {string} [name]
+ * @property {string} [text]
+ * @property {Rect} rect
+ * @property {Rect | null} box What shows of it; null if it is not live.
+ * @property {boolean} paints
+ * @property {Layer | null} parent
+ * @property {Layer[]} children
+ */
+
+/** @param {Rect} rect */
+const place = (rect) => [rect.x, rect.y, rect.width, rect.height].map(Math.round).join();
+
+/** @param {Layer} layer */
+export const nameOf = (layer) => layer.name || layer.text || layer.type;
+
+/** From the root down to the layer. @param {Layer | null} layer */
+export function pathTo(layer) {
+  const path = [];
+  for (let step = layer; step; step = step.parent) path.push(step);
+  return path.reverse();
+}
+
+/** @param {Layer} layer */
+export const liveChildren = (layer) => layer.children.filter((child) => child.box);
+
+/** The layer and its descendants. @param {Layer} layer @returns {Layer[]} */
+const walk = (layer) => [layer, ...layer.children.flatMap(walk)];
+
+export class Layers {
+  /** @type {Map<string, Layer>} */
+  #byId = new Map();
+  /** @type {Map<string, Layer> | undefined} */
+  #byPlace;
+
+  /** @param {{layer: any, parent: number | null, box: Rect | null, paints: boolean}[]} rows In drawing order. */
+  constructor(rows) {
+    /** @type {Layer[]} */
+    this.all = rows.map(({ layer, parent, box, paints }) => {
+      Object.assign(layer, { box, paints, parent: rows[parent]?.layer ?? null, children: [] });
+      layer.parent?.children.push(layer);
+      this.#byId.set(layer.id, layer);
+      return layer;
+    });
+    this.root = this.all[0];
+    this.live = this.all.filter((layer) => layer.box);
+  }
+
+  /** @param {string} id */
+  get(id) {
+    return this.#byId.get(id);
+  }
+
+  /** The layers of those ids that the design has. @param {string[]} [ids] */
+  some(ids = []) {
+    return ids.map((id) => this.#byId.get(id)).filter(Boolean);
+  }
+
+  /** @param {string[]} [ids] */
+  bounds(ids) {
+    return bounds(this.some(ids).flatMap((layer) => layer.box ?? []));
+  }
+
+  /** What these layers and their descendants say, in reading order. @param {string[]} [ids] */
+  texts(ids) {
+    const found = new Set(this.some(ids).flatMap(walk));
+    return [...found]
+      .filter((layer) => layer.box && layer.text?.trim())
+      .sort(({ box: a }, { box: b }) => (Math.abs(a.y - b.y) < Math.min(a.height, b.height) / 2 ? a.x - b.x : a.y - b.y))
+      .map((layer) => layer.text.trim());
+  }
+
+  /** The outermost layer whose box is this rect. @param {Rect} rect */
+  filling(rect) {
+    this.#byPlace ??= new Map(this.live.toReversed().map((layer) => [place(layer.box), layer]));
+    return this.#byPlace.get(place(rect));
+  }
+
+  /** Every live layer at a point, front to back. @param {import("./geometry.js").Point} point */
+  under(point) {
+    return this.live.filter((layer) => holds(layer.box, point)).reverse();
+  }
+
+  /** The innermost layer at a point. An empty frame in front does not hide what shows through it. */
+  deepest(point) {
+    const under = this.under(point);
+    const shown = under.find((layer) => layer.paints) ?? this.root;
+    return under.find((layer) => pathTo(layer).includes(shown)) ?? null;
+  }
+
+  /**
+   * What a click takes: the outermost layer at the point that the selection has not already gone into.
+   * @param {string[]} selected @param {boolean} deeper Go into the selected layers too.
+   */
+  pick(point, selected, deeper = false) {
+    const path = pathTo(this.deepest(point));
+    const entered = new Set(this.some(selected).flatMap((layer) => pathTo(deeper ? layer : layer.parent)));
+    return path.find((layer) => layer.parent && !entered.has(layer)) ?? path.at(-1) ?? null;
+  }
+
+  /** What a marquee takes: the outermost layers wholly inside it, or else the siblings that it cuts. @param {Rect} rect */
+  sweep(rect) {
+    const inside = (layer) => (layer.box && encloses(rect, layer.box) ? [layer] : layer.children.flatMap(inside));
+    const enclosed = this.root.children.flatMap(inside);
+    if (enclosed.length) return enclosed;
+    const around = this.live.findLast((layer) => encloses(layer.box, rect)) ?? this.root;
+    return liveChildren(around).filter((layer) => touches(rect, layer.box));
+  }
+}

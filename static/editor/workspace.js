@@ -1,0 +1,245 @@
+/** A design with its entries to look at: tree, canvas, list and inspector. editing.js makes it change them. */
+
+import { api } from "../js/http.js";
+import { gettext } from "../js/i18n.js";
+import { toast } from "../js/toast.js";
+import { composing, debounced, Emitter, takesText } from "./dom.js";
+import { mountEntries } from "./filters.js";
+import { bounds } from "./geometry.js";
+import { mountInspector } from "./inspector.js";
+import { Keymap } from "./keymap.js";
+import { Layers } from "./layers.js";
+import { mountLayerTree } from "./layertree.js";
+import { mountNavigation } from "./navigation.js";
+import { mountOutlines } from "./outlines.js";
+import { Overlay } from "./overlay.js";
+import { Pointer } from "./pointer.js";
+import { Selection } from "./selection.js";
+import { Store } from "./store.js";
+import { Tabs } from "./tabs.js";
+import { Viewport } from "./viewport.js";
+
+/** @typedef {import("./entry.js").Entry} Entry */
+/** @typedef {import("./geometry.js").Rect} Rect */
+/** @typedef {{reveal?: boolean, frame?: boolean}} Showing Whether to scroll to the selection, or to zoom to it. */
+
+/** Emits "refresh" when entries or the way to show them changed, and "members" when the server has named those. */
+export class Workspace extends Emitter {
+  selection = new Selection();
+  keymap = new Keymap();
+  editable = false;
+  outlinesHidden = false;
+  hiddenKinds = new Set();
+  /** Entries that are drawn and can be selected but are not in the store, such as suggestions. @type {Map<string, Entry>} */
+  ghosts = new Map();
+  /** What the checks found, by entry. @type {Map<string, {error: boolean, message: string}[]>} */
+  problems = new Map();
+  /** The members of the selected entry or region. @type {string[] | null} */
+  members = null;
+  /** A further class and a word for an entry's outline and row. @type {(entry: Entry) => {className?: string, text?: string} | null} */
+  mark = () => null;
+  /** Makes the fields of entries that can be edited. @type {((entries: Entry[]) => HTMLElement) | null} */
+  form = null;
+  /** @type {Map<string, Entry[]>} */
+  #byLayer = new Map();
+
+  /** Bring templates/annotator/workspace.html to life. */
+  static async open() {
+    const page = JSON.parse(document.getElementById("workspace-data").textContent);
+    const root = document.querySelector(".workspace");
+    try {
+      const response = await fetch(page.urls.layers);
+      if (!response.ok) throw new Error(response.statusText);
+      return new Workspace(root, page, new Layers((await response.json()).layers));
+    } catch (error) {
+      root.querySelector("[data-part=failed]").hidden = false;
+      throw error;
+    }
+  }
+
+  /** @param {HTMLElement} root @param {any} page @param {Layers} layers */
+  constructor(root, page, layers) {
+    super();
+    Object.assign(this, { root, page, layers });
+    this.store = new Store(page.entries);
+    this.actions = this.part("actions");
+    this.viewport = new Viewport(this.part("canvas"), layers.root.rect);
+    this.overlay = new Overlay(this.viewport, page.urls.image);
+    this.pointer = new Pointer(this);
+    this.tabs = new Tabs(this.part("tabs"));
+    mountNavigation(this);
+    mountOutlines(this);
+    mountLayerTree(this, this.part("layers"));
+    mountEntries(this);
+    mountInspector(this, this.part("inspector"));
+    this.store.on("change", () => this.refresh());
+    this.refresh();
+    this.#keepFocus();
+    this.#keepAddress();
+  }
+
+  /** @param {string} name @returns {HTMLElement} */
+  part(name) {
+    return this.root.querySelector(`[data-part=${name}]`);
+  }
+
+  /** @param {import("./tabs.js").Tab} tab */
+  addTab(tab) {
+    return this.tabs.add(tab);
+  }
+
+  /** @param {string} text @param {"info" | "success" | "warning" | "error"} [level] */
+  notify(text, level) {
+    toast(text, level);
+  }
+
+  /** Call the API; on failure say why and give null. @param {string} url @param {unknown} [body] */
+  ask(url, body) {
+    return api(url, body).catch((error) => this.explain(error));
+  }
+
+  /** @param {Error} error */
+  explain(error) {
+    toast(error instanceof TypeError ? gettext("The server cannot be reached.") : error.message, "error");
+    return null;
+  }
+
+  /** Show the entries, ghosts, marks and problems anew. */
+  refresh() {
+    this.#byLayer = new Map();
+    for (const entry of this.store.all()) {
+      for (const id of this.layersOf(entry)) this.#byLayer.set(id, [...this.entriesOn(id), entry]);
+    }
+    const { layers, entries, region } = this.selection;
+    const left = entries.filter((id) => this.entry(id));
+    if (left.length < entries.length) this.selection.set({ layers, region, entries: left });
+    this.emit("refresh");
+  }
+
+  /** @param {string} id */
+  entry(id) {
+    return this.store.get(id) ?? this.ghosts.get(id);
+  }
+
+  /** @returns {Entry[]} */
+  selected() {
+    return this.selection.entries.flatMap((id) => this.entry(id) ?? []);
+  }
+
+  /** The entries and ghosts of the kinds that show, each with its rect. */
+  drawn() {
+    return [...this.store.all(), ...[...this.ghosts.values()].filter(({ id }) => !this.store.get(id))]
+      .filter((entry) => !this.hiddenKinds.has(entry.kind))
+      .map((entry) => ({ entry, rect: this.rectOf(entry) }))
+      .filter(({ rect }) => rect);
+  }
+
+  /** The ids in the open tab's list, or else in the list of entries. */
+  listed() {
+    return (this.tabs.current.order ?? this.tabs.first.order)();
+  }
+
+  /** @param {Entry} entry @returns {Rect | null} */
+  rectOf(entry) {
+    return entry.rect?.width && entry.rect.height ? entry.rect : (this.layers.bounds(entry.member_ids) ?? entry.rect);
+  }
+
+  /** The layers that an entry stands on: those a Component names, or the one that fills a region. @param {Entry} entry */
+  layersOf(entry) {
+    if (entry.kind === "component") return entry.member_ids ?? [];
+    const layer = entry.rect && this.layers.filling(entry.rect);
+    return layer ? [layer.id] : [];
+  }
+
+  /** @param {string} layerId */
+  entriesOn(layerId) {
+    return this.#byLayer.get(layerId) ?? [];
+  }
+
+  /** @param {string[]} layers @param {Showing} [showing] */
+  selectLayers(layers, showing) {
+    this.selection.set({ layers });
+    this.#show(showing);
+  }
+
+  /** @param {string[]} ids @param {Showing} [showing] */
+  selectEntries(ids, showing) {
+    const entries = ids.flatMap((id) => this.entry(id) ?? []);
+    const layers = this.layers.some([...new Set(entries.flatMap((entry) => this.layersOf(entry)))]);
+    this.selection.set({ entries: entries.map(({ id }) => id), layers: layers.map(({ id }) => id) });
+    this.#show(showing);
+  }
+
+  /** Select the next entry of the list, or with -1 the previous. @param {number} by @param {Showing} [showing] */
+  step(by, showing = { reveal: true }) {
+    const order = this.listed();
+    const at = order.indexOf(this.selection.entries.at(-1));
+    if (order.length) this.selectEntries([order.at(at < 0 ? Math.min(by, 0) : (at + by) % order.length)], showing);
+  }
+
+  /** The rect around whatever is selected. */
+  selectedRect() {
+    const { region, layers } = this.selection;
+    return region ?? bounds(this.selected().flatMap((entry) => this.rectOf(entry) ?? [])) ?? this.layers.bounds(layers);
+  }
+
+  frameSelection() {
+    this.#show({ frame: true });
+  }
+
+  drawRect() {
+    return this.pointer.drawRect();
+  }
+
+  /** The rect that a drag may move or resize: the drawn region, or that of the one selected entry. */
+  get reshapable() {
+    if (this.selection.region) return this.selection.region;
+    const entry = this.editable && this.selection.entries.length === 1 && this.store.get(this.selection.entries[0]);
+    return entry && entry.kind !== "component" ? entry.rect : null;
+  }
+
+  /** @param {Rect} rect @param {string} [merge] As for `Store.apply`. */
+  reshape(rect, merge) {
+    if (this.selection.region) return this.selection.set({ region: rect });
+    const [entry] = this.selected();
+    this.store.apply({ put: [{ ...entry, rect, member_ids: [], misfit: false }] }, merge);
+    this.selectEntries([entry.id]);
+  }
+
+  /** @param {Showing} showing */
+  #show({ reveal, frame } = {}) {
+    const rect = (reveal || frame) && this.selectedRect();
+    if (rect && frame) this.viewport.frame(rect);
+    else if (rect) this.viewport.reveal(rect);
+  }
+
+  /** Shortcuts work where the focus rests, so it comes back to the canvas after a click or Escape. */
+  #keepFocus() {
+    const rest = () => this.viewport.element.focus({ preventScroll: true });
+    this.root.addEventListener("click", ({ detail }) => {
+      if (detail && document.activeElement.matches("body, .workspace :is(button, summary):not(dialog *)")) rest();
+    });
+    this.root.addEventListener("keydown", (event) => {
+      if (event.key !== "Escape" || event.defaultPrevented || composing(event)) return;
+      if (!takesText(event.target) || event.target.closest("dialog")) return;
+      event.preventDefault();
+      rest();
+    });
+    rest();
+  }
+
+  /** Each entry has its own URL. */
+  #keepAddress() {
+    const wanted = new URL(location.href).searchParams.get("entry");
+    if (this.entry(wanted)) this.selectEntries([wanted], { frame: true });
+    const write = () => {
+      const url = new URL(location.href);
+      const [id, another] = this.selection.entries;
+      if (this.store.get(id) && !another) url.searchParams.set("entry", id);
+      else url.searchParams.delete("entry");
+      if (url.href !== location.href) history.replaceState(history.state, "", url);
+    };
+    // Browsers limit how often the address may change.
+    this.selection.on("change", debounced(write, 150));
+  }
+}
