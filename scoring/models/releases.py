@@ -1,0 +1,171 @@
+"""A release: approved rounds compiled into references and frozen under a hash."""
+
+from functools import partial
+from typing import Any, Self
+
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from annotator import blobs
+from annotator.design.bundle import IMAGE, LAYERS, REFERENCE, BundleDesign, Listing
+from annotator.design.library import NO_LIBRARY
+from annotator.models import STAFF, Design, DesignVersion, Job, LibraryVersion, Project, User
+from review.models import Round
+
+DAILY_QUOTA = 5
+MIN_COVERAGE = 90
+
+
+class Reference(models.Model):
+    """An approved round as reference.json. A round never changes, so it is compiled once."""
+
+    round = models.OneToOneField(Round, models.CASCADE, primary_key=True, related_name="reference")
+    digest = models.CharField(max_length=64)
+    counts = models.JSONField()
+    """`[required, optional]` for each kind, of the entries that count."""
+    left_out = models.PositiveIntegerField()
+    """How many entries have no members."""
+
+
+class ReleaseQuerySet(models.QuerySet["Release"]):
+    def for_user(self, user: User) -> Self:
+        return self.filter(project__in=Project.objects.for_user(user))
+
+    def readable(self, user: User) -> Self:
+        """Those whose references the user may see: all for staff, the opened ones for a submitter."""
+        return self.for_user(user).filter(
+            Q(opened_at__isnull=False) | Q(project__in=Project.objects.for_user(user, *STAFF))
+        )
+
+
+class Release(models.Model):
+    """Its content never changes. It can be opened, once, and its terms for submitters can be edited."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="releases")
+    name = models.CharField(_("name"), max_length=100)
+    hash = models.CharField(max_length=64)
+    """The same as its bundle's."""
+    licence = models.CharField(_("licence"), max_length=200, blank=True)
+    credits = models.TextField(_("credits"), max_length=20_000, blank=True)
+    design_count = models.PositiveIntegerField()
+    counts = models.JSONField()
+    """`[required, optional]` for each kind."""
+    created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+    opened_at = models.DateTimeField(null=True, blank=True)
+    daily_quota = models.PositiveSmallIntegerField(_("runs a day for each team"), default=DAILY_QUOTA)
+    min_coverage = models.PositiveSmallIntegerField(_("minimum coverage, in percent"), default=MIN_COVERAGE)
+
+    objects = ReleaseQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="release_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("release-detail", args=[self.pk])
+
+    @property
+    def sealed(self) -> bool:
+        return self.opened_at is None
+
+    def readable_by(self, user: User) -> bool:
+        return Release.objects.readable(user).filter(pk=self.pk).exists()
+
+    def library_versions(self) -> models.QuerySet[LibraryVersion]:
+        used = self.designs.values("library_version")
+        return LibraryVersion.objects.filter(pk__in=used).select_related("library").order_by("library__name")
+
+    def overlapping(self) -> ReleaseQuerySet:
+        """The releases that hold any of its designs, itself included."""
+        shared = FrozenDesign.objects.filter(design__in=self.designs.values("design"))
+        return Release.objects.filter(pk__in=shared.values("release"))
+
+
+class FrozenDesignQuerySet(models.QuerySet["FrozenDesign"]):
+    def loaded(self) -> Self:
+        """With all that `load` reads."""
+        return self.select_related("design_version").prefetch_related("library_version")
+
+
+class FrozenDesign(models.Model):
+    """A design as it was when its release was frozen."""
+
+    release = models.ForeignKey(Release, models.CASCADE, related_name="designs")
+    design = models.ForeignKey(Design, models.PROTECT, related_name="frozen")
+    round = models.ForeignKey(Round, models.PROTECT, related_name="+")
+    design_version = models.ForeignKey(DesignVersion, models.PROTECT, related_name="+")
+    library_version = models.ForeignKey(LibraryVersion, models.PROTECT, null=True, related_name="+")
+    key = models.CharField(max_length=200)
+    name = models.TextField()
+    collection = models.CharField(max_length=100, blank=True)
+    source = models.CharField(max_length=700, blank=True)
+    tags = models.JSONField()
+    image = models.CharField(max_length=64, blank=True)
+    """Its own digest, since a version that lacked an image can still get one."""
+    reference = models.CharField(max_length=64)
+    content = models.CharField(max_length=64)
+    """The hash of all that a score depends on: layers, image, assets, reference and library."""
+
+    objects = FrozenDesignQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["release", "key"], name="frozen_design_key")]
+
+    def listing(self) -> Listing:
+        library = self.library_version.load().name if self.library_version else None
+        tags: dict[str, Any] = dict(sorted(self.tags.items()))
+        return Listing(
+            id=self.key, library=library, tags=tags, name=self.name, collection=self.collection, source=self.source
+        )
+
+    def digests(self) -> dict[str, str]:
+        """Of the files in its folder of a bundle, by path."""
+        own = {LAYERS: self.design_version.layers, REFERENCE: self.reference}
+        return self.design_version.assets | own | ({IMAGE: self.image} if self.image else {})
+
+    def load(self) -> BundleDesign:
+        """What the engine scores, exactly as it would come out of the bundle."""
+        files = {path: partial(blobs.read, digest) for path, digest in self.digests().items()}
+        return BundleDesign.of(
+            self.listing(),
+            layers=files.pop(LAYERS),
+            reference=files.pop(REFERENCE),
+            image=files.pop(IMAGE, None),
+            assets=files,
+            library=self.library_version.load() if self.library_version else NO_LIBRARY,
+        )
+
+
+class ExportQuerySet(models.QuerySet["Export"]):
+    def for_user(self, user: User) -> Self:
+        inputs_only = Q(kind=Export.Kind.TASKS, release__in=Release.objects.for_user(user))
+        return self.filter(inputs_only | Q(release__in=Release.objects.readable(user)))
+
+
+class Export(models.Model):
+    """A release as a zip, made once by a job."""
+
+    class Kind(models.TextChoices):
+        TASKS = "tasks", _("Task pack for T1 and T2")
+        ALL_TASKS = "all-tasks", _("Task pack for T1, T2 and T3")
+        BUNDLE = "bundle", _("Bundle")
+
+    release = models.ForeignKey(Release, models.CASCADE, related_name="exports")
+    kind = models.CharField(max_length=10, choices=Kind)
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    digest = models.CharField(max_length=64, blank=True)
+    """Blank until the whole file is stored."""
+    size = models.PositiveBigIntegerField(default=0)
+
+    objects = ExportQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["release", "kind"], name="export_kind")]
