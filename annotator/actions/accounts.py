@@ -1,0 +1,56 @@
+"""Making accounts and API tokens, and letting people back in."""
+
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
+from django.contrib.auth.tokens import default_token_generator
+from django.db import transaction
+from django.urls import reverse
+from django.utils.http import urlsafe_base64_encode
+from django.utils.translation import gettext as _
+
+from annotator.access import require_administrator
+from annotator.errors import Refused
+from annotator.models import ApiToken, User
+from annotator.models.accounts import new_secret
+
+
+def needs_first_account() -> bool:
+    """Whether no administrator has a password yet. The demo's accounts have none."""
+    return not User.objects.filter(is_superuser=True).exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX).exists()
+
+
+@transaction.atomic
+def create_first_account(user: User) -> User:
+    if not needs_first_account():
+        raise Refused(_("The first account has already been made."))
+    user.is_superuser = True
+    user.save()
+    return user
+
+
+def password_link(user: User) -> str:
+    """The path of a one-time page on which the user chooses a password. Whoever has it can take the account."""
+    uid = urlsafe_base64_encode(str(user.pk).encode())
+    return reverse("password_reset_confirm", args=[uid, default_token_generator.make_token(user)])
+
+
+def issue_password_link(actor: User, user: User) -> str:
+    require_administrator(actor)
+    return password_link(user)
+
+
+def change_account(actor: User, user: User, *, is_superuser: bool, is_active: bool) -> None:
+    require_administrator(actor)
+    if user == actor:
+        raise Refused(_("Ask another administrator to change your own account."))
+    user.is_superuser, user.is_active = is_superuser, is_active
+    user.save(update_fields=["is_superuser", "is_active"])
+
+
+def create_token(actor: User, name: str) -> tuple[ApiToken, str]:
+    """The token and its secret, which is not stored."""
+    secret, secret_hash = new_secret()
+    return ApiToken.objects.create(user=actor, name=name, secret_hash=secret_hash), secret
+
+
+def revoke_token(actor: User, token: ApiToken) -> None:
+    ApiToken.objects.for_user(actor).filter(pk=token.pk).delete()

@@ -1,0 +1,64 @@
+"""Sorting designs, and deleting them recoverably. Each action takes many at once and returns how many it changed."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from annotator.access import require_role
+from annotator.actions.libraries import project_library
+from annotator.design.errors import InputError
+from annotator.models import Collection, Design, Event, Project, Role, Tag, User
+
+
+def _log(actor: User, project: Project, designs: QuerySet[Design], verb: str, /, **data: Any) -> list[int]:
+    """Check the role and record the change on each design. Returns their ids."""
+    require_role(actor, project, Role.MANAGER)
+    ids = list(designs.filter(project=project).values_list("pk", flat=True))
+    Event.objects.bulk_create(Event(project=project, design_id=pk, actor=actor, verb=verb, data=data) for pk in ids)
+    return ids
+
+
+@transaction.atomic
+def move_to_collection(actor: User, project: Project, designs: QuerySet[Design], name: str) -> int:
+    """A new name makes a collection; an empty one takes the designs out of theirs."""
+    _log(actor, project, designs, "collected", collection=name)
+    collection = Collection.objects.get_or_create(project=project, name=name)[0] if name else None
+    return designs.filter(project=project).update(collection=collection)
+
+
+@transaction.atomic
+def set_tag(
+    actor: User, project: Project, designs: QuerySet[Design], name: str, value: str, model_labelled: bool = False
+) -> int:
+    """An empty value removes the tag."""
+    if not name:
+        raise InputError(_("A tag needs a name."))
+    ids = _log(actor, project, designs, "tagged", name=name, value=value)
+    if value:
+        Tag.objects.bulk_create(
+            [Tag(design_id=pk, name=name, value=value, model_labelled=model_labelled) for pk in ids],
+            update_conflicts=True,
+            unique_fields=["design", "name"],
+            update_fields=["value", "model_labelled"],
+        )
+    else:
+        Tag.objects.filter(design__in=designs.filter(project=project), name=name).delete()
+    return len(ids)
+
+
+@transaction.atomic
+def set_library(actor: User, project: Project, designs: QuerySet[Design], name: str) -> int:
+    _log(actor, project, designs, "library_set", library=name)
+    project_library(project, name)  # Refuses an unknown name.
+    return designs.filter(project=project).update(library=name)
+
+
+@transaction.atomic
+def set_deleted(actor: User, project: Project, designs: QuerySet[Design], deleted: bool) -> int:
+    """A deleted design keeps its versions, work and history, and releases that hold it do not change."""
+    designs = designs.filter(project=project, deleted_at__isnull=deleted)
+    _log(actor, project, designs, "deleted" if deleted else "restored")
+    return designs.update(deleted_at=timezone.now() if deleted else None)

@@ -1,0 +1,110 @@
+"""Designs and their files."""
+
+from typing import Any
+
+from django.http import FileResponse
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from annotator.access import get_project
+from annotator.browsing import CHANGES, DesignFilter, design_rows, filter_designs
+from annotator.models import STAFF, Design, Role
+from annotator.rest import Id, ListView, Request, View
+from annotator.views.media import TYPES, version_file
+
+
+class WorkSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    state = serializers.CharField()
+    for_release = serializers.BooleanField()
+    assignee = serializers.CharField(source="assignee_name", allow_null=True)
+    reviewer = serializers.CharField(source="reviewer_name", allow_null=True)
+    entry_count = serializers.IntegerField()
+
+
+class DesignSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    key = serializers.CharField(help_text="The permanent id that bundles and output files use.")
+    name = serializers.CharField()
+    library = serializers.CharField()
+    collection = serializers.CharField(source="collection_name", allow_null=True)
+    tags = serializers.SerializerMethodField()
+    source_url = serializers.CharField()
+    withdrawn_reason = serializers.CharField()
+    design_version = serializers.IntegerField(source="version_id")
+    has_image = serializers.BooleanField(source="image")
+    width = serializers.FloatField()
+    height = serializers.FloatField()
+    live_count = serializers.IntegerField()
+    missing_assets = serializers.IntegerField()
+    annotations = WorkSerializer(many=True)
+
+    def get_tags(self, row: dict[str, Any]) -> dict[str, str]:
+        return dict(row["tag_pairs"])
+
+
+class DesignChangeSerializer(serializers.Serializer):
+    designs = serializers.ListField(child=Id(), allow_empty=False, max_length=10_000)
+    change = serializers.ChoiceField(list(CHANGES))
+    name = serializers.CharField(
+        max_length=100, allow_blank=True, default="", help_text="Of the collection, tag or library."
+    )
+    value = serializers.CharField(max_length=200, allow_blank=True, default="", help_text="Of the tag.")
+
+
+class ChangedSerializer(serializers.Serializer):
+    changed = serializers.IntegerField()
+
+
+class Designs(ListView):
+    serializer_class = DesignSerializer
+    filterset_class = DesignFilter
+
+    def list(self, request: Any, project: str) -> Response:  # type: ignore[override]
+        designs = filter_designs(request.user, get_project(request.user, project, *STAFF), request.query_params)
+        ids: Any = self.paginate_queryset(designs.values_list("pk", flat=True))
+        return self.get_paginated_response(DesignSerializer(design_rows(request.user, ids), many=True).data)
+
+
+class OneDesign(View):
+    serializer_class = DesignSerializer
+
+    def get(self, request: Request, design: int) -> Response:
+        found = get_object_or_404(Design.objects.for_user(request.user), pk=design)
+        return Response(DesignSerializer(design_rows(request.user, [found.pk])[0]).data)
+
+
+class ChangeDesigns(View):
+    @extend_schema(request=DesignChangeSerializer, responses=ChangedSerializer)
+    def post(self, request: Request, project: str) -> Response:
+        """Move designs to a collection, tag them, set their library, delete or restore them."""
+        found = get_project(request.user, project, Role.MANAGER)
+        body = self.validated(DesignChangeSerializer)
+        designs = found.designs.filter(pk__in=body.pop("designs"))
+        return Response({"changed": CHANGES[body.pop("change")](request.user, found, designs, **body)})
+
+
+class VersionFile(View):
+    @extend_schema(responses={(200, media_type): OpenApiTypes.BINARY for media_type in TYPES.values()})
+    def get(self, request: Any, design_version: int, part: str) -> FileResponse:
+        return version_file(request, design_version, part)
+
+
+urlpatterns = [
+    path("projects/<slug:project>/designs/", Designs.as_view(), name="api-design-list"),
+    path("projects/<slug:project>/designs/change/", ChangeDesigns.as_view(), name="api-design-change"),
+    path("designs/<int:design>/", OneDesign.as_view(), name="api-design"),
+    *(
+        path(
+            f"design-versions/<int:design_version>/{part}",
+            VersionFile.as_view(),
+            {"part": part},
+            name=f"api-design-{part}",
+        )
+        for part in ("image", "layers")
+    ),
+]

@@ -1,0 +1,54 @@
+"""Stored files, each named by the SHA-256 of its content and never changed."""
+
+import hashlib
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import IO, Any
+
+from django.core.files import File
+from django.core.files.storage import default_storage
+
+
+def storage_name(digest: str) -> str:
+    return f"{digest[:2]}/{digest}"
+
+
+def put(content: bytes | IO[bytes] | File) -> str:
+    """Store bytes or a seekable file, and return the digest. Call it before the transaction that refers to it."""
+    file = File(BytesIO(content) if isinstance(content, bytes) else content)
+    checksum = hashlib.sha256()
+    for chunk in file.chunks():
+        checksum.update(chunk)
+    digest = checksum.hexdigest()
+    if not default_storage.exists(storage_name(digest)):
+        default_storage.save(storage_name(digest), file)
+    return digest
+
+
+def open_blob(digest: str) -> Any:
+    return default_storage.open(storage_name(digest))
+
+
+def read(digest: str) -> bytes:
+    with open_blob(digest) as file:
+        return file.read()
+
+
+@contextmanager
+def local_path(digest: str) -> Iterator[Path]:
+    """The blob as a file on this machine, for reading; a temporary copy if the storage is remote."""
+    try:
+        path = Path(default_storage.path(storage_name(digest)))
+    except NotImplementedError:
+        path = None
+    if path:
+        yield path
+        return
+    with TemporaryDirectory() as folder, open_blob(digest) as source:
+        with Path(folder, digest).open("wb") as copy:
+            shutil.copyfileobj(source, copy)
+        yield Path(folder, digest)

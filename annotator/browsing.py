@@ -1,0 +1,131 @@
+"""Finding designs: the filters and bulk changes that the design browser and the API share."""
+
+from typing import Any
+
+import django_filters as filters
+from django import forms
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.http import QueryDict
+from django.utils.translation import gettext_lazy as _
+
+from annotator.access import require_role
+from annotator.actions import designs as actions
+from annotator.design.errors import InputError
+from annotator.http import cleaned
+from annotator.models import Annotation, Design, Project, Role, Tag, User
+
+STATES = [
+    ("unassigned", _("Unassigned")),
+    *Annotation.State.choices,
+    ("no_image", _("Waiting for an image")),
+    ("withdrawn", _("Withdrawn")),
+    ("deleted", _("Deleted")),
+]
+SORTS = {
+    "id": ("folded_key", _("By id")),
+    "name": ("name", _("By name")),
+    "newest": ("-pk", _("Newest first")),
+    "layers": ("-version__live_count", _("Most layers first")),
+}
+
+
+class DesignFilter(filters.FilterSet):
+    q = filters.CharFilter(method="search", label=_("Search"))
+    state = filters.ChoiceFilter(method="in_state", choices=STATES, label=_("State"))
+    collection = filters.CharFilter("collection__name", label=_("Collection"))
+    person = filters.CharFilter(method="worked_on_by", label=_("Annotator or reviewer"))
+    tag = filters.CharFilter(method="tagged", label=_("Tag, as name or name=value"))
+    sort = filters.ChoiceFilter(method="sorted", choices=[(key, sort[1]) for key, sort in SORTS.items()])
+
+    class Meta:
+        model = Design
+        fields = ["library"]
+
+    def filter_queryset(self, queryset: QuerySet[Design]) -> QuerySet[Design]:
+        queryset = queryset.filter(deleted_at__isnull=self.form.cleaned_data.get("state") != "deleted")
+        return super().filter_queryset(queryset.order_by("folded_key"))
+
+    def search(self, designs: QuerySet[Design], name: str, text: str) -> QuerySet[Design]:
+        return designs.filter(Q(folded_key__contains=text.casefold()) | Q(name__icontains=text))
+
+    def in_state(self, designs: QuerySet[Design], name: str, state: str) -> QuerySet[Design]:
+        work = Annotation.objects.filter(design=OuterRef("pk"))
+        conditions = {
+            "unassigned": Q(Exists(work.filter(assignee=None, state__in=Annotation.EDITABLE)), withdrawn_reason=""),
+            "no_image": Q(version__image=""),
+            "withdrawn": ~Q(withdrawn_reason=""),
+            "deleted": Q(),
+        }
+        return designs.filter(conditions.get(state, Q(Exists(work.filter(state=state)), withdrawn_reason="")))
+
+    def worked_on_by(self, designs: QuerySet[Design], name: str, username: str) -> QuerySet[Design]:
+        person = User.objects.filter(username=username).values("pk")
+        work = Annotation.objects.filter(Q(assignee__in=person) | Q(reviewer__in=person))
+        return designs.filter(pk__in=work.values("design"))
+
+    def tagged(self, designs: QuerySet[Design], name: str, text: str) -> QuerySet[Design]:
+        tag_name, _sign, value = (part.strip() for part in text.partition("="))
+        tags = Tag.objects.filter(name=tag_name, **({"value": value} if value else {}))
+        return designs.filter(pk__in=tags.values("design"))
+
+    def sorted(self, designs: QuerySet[Design], name: str, key: str) -> QuerySet[Design]:
+        return designs.order_by(SORTS[key][0], "pk")
+
+
+def filter_designs(user: User, project: Project, query: QueryDict) -> QuerySet[Design]:
+    """The designs that a browser's query string asks for. The caller has checked that the user is staff."""
+    if unknown := query.keys() - {*DesignFilter.base_filters, "page", "page_size"}:
+        raise InputError(_("Designs cannot be filtered by %(name)s.") % {"name": min(unknown)})
+    chosen = DesignFilter(query, project.designs.all())
+    if cleaned(chosen.form)["state"] == "deleted":
+        require_role(user, project, Role.MANAGER)
+    return chosen.qs
+
+
+def design_rows(user: User, ids: list[int]) -> list[dict[str, Any]]:
+    """What a list shows of these designs, in their order: plain values, in three queries, and no layer tree."""
+    designs = Design.objects.filter(pk__in=ids).values(
+        *("id", "key", "name", "library", "source_url", "withdrawn_reason", "deleted_at", "version_id"),
+        collection_name=F("collection__name"),
+        **{name: F(f"version__{name}") for name in ("width", "height", "live_count", "missing_assets", "image")},
+    )
+    rows: dict[int, dict[str, Any]] = {row["id"]: {**row, "tag_pairs": [], "annotations": []} for row in designs}
+    for design, name, value in Tag.objects.filter(design__in=ids).values_list("design", "name", "value"):
+        rows[design]["tag_pairs"].append((name, value))
+    annotations = Annotation.objects.for_user(user).filter(design__in=ids).order_by("-for_release", "pk")
+    for annotation in annotations.values(
+        *("id", "design", "state", "for_release"),
+        assignee_name=F("assignee__username"),
+        reviewer_name=F("reviewer__username"),
+        entry_count=F("component_count") + F("group_count") + F("alignment_count") + F("position_count"),
+    ):
+        label = Annotation.State(annotation["state"]).label
+        rows[annotation["design"]]["annotations"].append({**annotation, "state_label": label})
+    return [rows[pk] for pk in ids]
+
+
+class SelectionForm(forms.Form):
+    query = forms.CharField(required=False)
+    all = forms.BooleanField(required=False)
+
+
+def selected_designs(user: User, project: Project, data: QueryDict) -> QuerySet[Design]:
+    """What the browser's form names: each ticked `design`, or with `all` every design that its `query` finds."""
+    selection = cleaned(SelectionForm(data))
+    if selection["all"]:
+        found = filter_designs(user, project, QueryDict(selection["query"]))
+    elif ids := [pk for pk in data.getlist("design") if pk.isdecimal() and len(pk) < 19]:
+        found = project.designs.filter(pk__in=ids)
+    else:
+        raise InputError(_("Tick at least one design first."))
+    return found.order_by()
+
+
+CHANGES: dict[str, Any] = {
+    "collection": lambda *target, name, value: actions.move_to_collection(*target, name),
+    "tag": lambda *target, name, value: actions.set_tag(*target, name, value),
+    "library": lambda *target, name, value: actions.set_library(*target, name),
+    "delete": lambda *target, name, value: actions.set_deleted(*target, True),
+    "restore": lambda *target, name, value: actions.set_deleted(*target, False),
+}
+"""Bulk changes by name. Each takes the actor, the project and the designs."""

@@ -1,0 +1,95 @@
+"""An annotation: the entries on one version of a design, and where they stand."""
+
+from collections import Counter
+from typing import Self
+
+from django.db import models
+from django.db.models import Exists, OuterRef, Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from annotator.design.entries import KINDS, Entry, dump_entries, load_entries
+from annotator.models.accounts import User
+from annotator.models.designs import Design, DesignVersion
+from annotator.models.projects import STAFF, Project, Role
+
+
+class AnnotationQuerySet(models.QuerySet["Annotation"]):
+    def for_user(self, user: User) -> Self:
+        """Staff see a project's annotations. A blind one shows only to its author and to reviewers outside the pair."""
+        in_the_pair = Exists(Annotation.objects.filter(design=OuterRef("design"), blind=True, assignee=user))
+        reviews = Q(design__project__in=Project.objects.for_user(user, Role.REVIEWER))
+        return self.filter(
+            Q(blind=False) | Q(assignee=user) | (reviews & ~in_the_pair),
+            design__project__in=Project.objects.for_user(user, *STAFF),
+            design__deleted_at=None,
+        )
+
+    def lock(self, annotation: "Annotation") -> "Annotation":
+        """The row as it is now, held until the transaction ends."""
+        rows = self.select_for_update(of=["self"]).select_related("design__project", "design_version")
+        return rows.get(pk=annotation.pk)
+
+
+class Annotation(models.Model):
+    class State(models.TextChoices):
+        DRAFT = "draft", _("Draft")
+        SUBMITTED = "submitted", _("Submitted")
+        RETURNED = "returned", _("Returned")
+        APPROVED = "approved", _("Approved")
+        SET_ASIDE = "set_aside", _("Set aside")
+        SETTLED = "settled", _("Settled")
+        """The second of a blind pair, once the reviewer has merged it into the first."""
+
+    EDITABLE = (State.DRAFT, State.RETURNED)
+
+    design = models.ForeignKey(Design, models.CASCADE, related_name="annotations")
+    design_version = models.ForeignKey(DesignVersion, models.PROTECT, related_name="annotations")
+    state = models.CharField(max_length=12, choices=State, default=State.DRAFT)
+    version = models.PositiveIntegerField(default=0)
+    assignee = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="annotations")
+    reviewer = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="reviews")
+    for_release = models.BooleanField(default=True)
+    blind = models.BooleanField(default=False)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    # Kept by `set_entries`, so that lists and statistics read no entries.
+    component_count = models.PositiveIntegerField(default=0)
+    group_count = models.PositiveIntegerField(default=0)
+    alignment_count = models.PositiveIntegerField(default=0)
+    position_count = models.PositiveIntegerField(default=0)
+    component_optional = models.PositiveIntegerField(default=0)
+    group_optional = models.PositiveIntegerField(default=0)
+    alignment_optional = models.PositiveIntegerField(default=0)
+    position_optional = models.PositiveIntegerField(default=0)
+
+    last_save = models.CharField(max_length=64, blank=True)
+    """The editor's id for the latest write, by which a retry is recognised."""
+    dismissed = models.JSONField(default=list)
+    """The ids of suggestions that the author turned down."""
+    entries = models.JSONField(default=list)
+
+    objects = AnnotationQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["design"], condition=Q(for_release=True), name="one_annotation_for_release")
+        ]
+        indexes = [models.Index(fields=["state", "assignee"])]
+
+    @property
+    def entry_count(self) -> int:
+        return sum(getattr(self, f"{kind}_count") for kind in KINDS)
+
+    def get_entries(self) -> list[Entry]:
+        return load_entries(self.entries)
+
+    def set_entries(self, entries: list[Entry]) -> None:
+        """Take the entries as the next version. The calling action holds the lock and saves."""
+        self.entries = dump_entries(entries)
+        self.version += 1
+        self.updated_at = timezone.now()
+        counts = Counter((entry.kind, entry.required) for entry in entries)
+        for kind in KINDS:
+            setattr(self, f"{kind}_count", counts[kind, True] + counts[kind, False])
+            setattr(self, f"{kind}_optional", counts[kind, False])

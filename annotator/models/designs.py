@@ -1,0 +1,128 @@
+"""Designs, their fixed versions, and the ways to sort them."""
+
+from functools import lru_cache
+from typing import Self
+
+from django.db import models
+
+from annotator import blobs
+from annotator.design.layers import read_layers
+from annotator.design.members import LayerTree
+from annotator.models.accounts import User
+from annotator.models.projects import STAFF, Project
+
+
+class CollectionQuerySet(models.QuerySet["Collection"]):
+    def for_user(self, user: User) -> Self:
+        return self.filter(project__in=Project.objects.for_user(user, *STAFF))
+
+
+class Collection(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="collections")
+    name = models.CharField(max_length=100)
+
+    objects = CollectionQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="collection_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class DesignQuerySet(models.QuerySet["Design"]):
+    def for_user(self, user: User) -> Self:
+        return self.filter(project__in=Project.objects.for_user(user, *STAFF), deleted_at=None)
+
+    def active(self) -> Self:
+        """Neither deleted nor withdrawn."""
+        return self.filter(deleted_at=None, withdrawn_reason="")
+
+
+class Design(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="designs")
+    key = models.CharField(max_length=200)
+    """The permanent id that names the design in bundles and its output files."""
+    folded_key = models.CharField(max_length=600)
+    """`key.casefold()`, since keys are unique without regard to case."""
+    name = models.TextField()
+    source = models.CharField(max_length=700, blank=True)
+    """What tells an import that it brings the same frame again, such as a file key and node id."""
+    source_url = models.URLField(max_length=1000, blank=True)
+    library = models.CharField(max_length=214, blank=True)
+    collection = models.ForeignKey(Collection, models.SET_NULL, null=True, blank=True, related_name="designs")
+    version = models.ForeignKey("DesignVersion", models.PROTECT, null=True, related_name="+")
+    """The latest version; null only inside the transaction that makes the design."""
+    withdrawn_reason = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    deleted_at = models.DateTimeField(null=True, blank=True)
+
+    objects = DesignQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "folded_key"], name="design_key")]
+        indexes = [models.Index(fields=["project", "source"])]
+
+    def __str__(self) -> str:
+        return self.name or self.key
+
+
+class DesignVersionQuerySet(models.QuerySet["DesignVersion"]):
+    def for_user(self, user: User) -> Self:
+        return self.filter(design__project__in=Project.objects.for_user(user, *STAFF), design__deleted_at=None)
+
+
+class DesignVersion(models.Model):
+    """A layer tree with its image and assets, as blob digests. It never changes, except to get an image it lacked."""
+
+    design = models.ForeignKey(Design, models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()
+    layers = models.CharField(max_length=64)
+    image = models.CharField(max_length=64, blank=True)
+    """A PNG of exactly the root's area; blank while the design waits for one."""
+    thumbnail = models.CharField(max_length=64, blank=True)
+    """A WebP."""
+    assets = models.JSONField(default=dict)
+    """Digests by path."""
+    missing_assets = models.PositiveIntegerField(default=0)
+    width = models.FloatField()
+    height = models.FloatField()
+    layer_count = models.PositiveIntegerField()
+    live_count = models.PositiveIntegerField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = DesignVersionQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["design", "number"], name="design_version_number")]
+
+    def tree(self) -> LayerTree:
+        """Shared between requests: do not change it."""
+        return _tree(self.layers)
+
+
+@lru_cache(maxsize=64)
+def _tree(digest: str) -> LayerTree:
+    return LayerTree(read_layers(blobs.read(digest)))
+
+
+class Tag(models.Model):
+    design = models.ForeignKey(Design, models.CASCADE, related_name="tags")
+    name = models.CharField(max_length=100)
+    value = models.CharField(max_length=200)
+    model_labelled = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["design", "name"], name="tag_name")]
+        indexes = [models.Index(fields=["name", "value"])]
+
+
+class AllowedHost(models.Model):
+    """A host that an administrator lets imports download assets from."""
+
+    name = models.CharField(max_length=260, unique=True)
+
+    class Meta:
+        ordering = ["name"]

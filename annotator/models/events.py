@@ -1,0 +1,42 @@
+"""Who did what and when."""
+
+from typing import Any
+
+from django.db import models
+from django.utils import timezone
+
+from annotator.models.accounts import User
+from annotator.models.annotations import Annotation
+from annotator.models.designs import Design
+from annotator.models.projects import Project
+
+
+class Event(models.Model):
+    """Appended by every change of state, and never changed."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="events")
+    design = models.ForeignKey(Design, models.CASCADE, null=True, related_name="events")
+    annotation = models.ForeignKey(Annotation, models.CASCADE, null=True, related_name="events")
+    actor = models.ForeignKey(User, models.PROTECT, related_name="events")
+    verb = models.CharField(max_length=40)
+    data = models.JSONField(default=dict)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "verb", "at"])]
+
+    @classmethod
+    def about(cls, actor: User, verb: str, subject: Project | Design | Annotation, /, **data: Any) -> "Event":
+        """An unsaved event, for `bulk_create`."""
+        event = cls(actor=actor, verb=verb, data=data)
+        if isinstance(subject, Annotation):
+            event.annotation, subject = subject, subject.design
+        if isinstance(subject, Design):
+            event.design, event.project_id = subject, subject.project_id
+        else:
+            event.project = subject
+        return event
+
+    @classmethod
+    def log(cls, actor: User, verb: str, subject: Project | Design | Annotation, /, **data: Any) -> None:
+        cls.about(actor, verb, subject, **data).save()

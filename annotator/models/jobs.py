@@ -1,0 +1,94 @@
+"""Jobs, and the workers that do them."""
+
+import time
+from datetime import timedelta
+from typing import Self
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from annotator.models.accounts import User
+from annotator.models.projects import Project, Role
+
+
+class JobQuerySet(models.QuerySet["Job"]):
+    def for_user(self, user: User) -> Self:
+        if user.is_superuser:
+            return self.all()
+        own = Q(actor=user, project__in=Project.objects.for_user(user))
+        return self.filter(own | Q(project__in=Project.objects.for_user(user, Role.MANAGER)))
+
+
+class Job(models.Model):
+    class State(models.TextChoices):
+        QUEUED = "queued", _("Queued")
+        RUNNING = "running", _("Running")
+        DONE = "done", _("Done")
+        FAILED = "failed", _("Failed")
+
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="jobs")
+    actor = models.ForeignKey(User, models.PROTECT, related_name="jobs")
+    title = models.TextField()
+    handler = models.CharField(max_length=200)
+    queue = models.CharField(max_length=20)
+    language = models.CharField(max_length=10)
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    done = models.PositiveIntegerField(default=0)
+    total = models.PositiveIntegerField(default=0)
+    error = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    touched_at = models.DateTimeField(default=timezone.now)
+    params = models.JSONField(default=dict)
+    result = models.JSONField(default=dict)
+
+    objects = JobQuerySet.as_manager()
+
+    _reported = 0.0
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def get_absolute_url(self) -> str:
+        return reverse("job-detail", args=[self.pk])
+
+    @property
+    def ended(self) -> bool:
+        return self.state in (self.State.DONE, self.State.FAILED)
+
+    def report(self, done: int, total: int) -> None:
+        """Show progress. Cheap enough to call for every item."""
+        if done == total or time.monotonic() - self._reported > 0.3:
+            self._reported = time.monotonic()
+            Job.objects.filter(pk=self.pk).update(done=done, total=total)
+
+
+class WorkerQuerySet(models.QuerySet["Worker"]):
+    def alive(self) -> Self:
+        return self.filter(seen_at__gt=timezone.now() - timedelta(seconds=settings.LEASE_SECONDS))
+
+    def queues(self) -> list[str]:
+        """The queues that a live worker serves."""
+        return sorted({queue for worker in self.alive() for queue in worker.queues})
+
+
+class Worker(models.Model):
+    name = models.CharField(max_length=300, unique=True)
+    queues = models.JSONField()
+    seen_at = models.DateTimeField()
+
+    objects = WorkerQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["name"]
+
+    @classmethod
+    def report(cls, name: str, queues: list[str]) -> None:
+        now = timezone.now()
+        _worker, new = cls.objects.update_or_create(name=name, defaults={"queues": queues, "seen_at": now})
+        if new:
+            cls.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()

@@ -1,0 +1,54 @@
+"""The API's OpenAPI schema: the error shape on every operation, and msgspec types as schemas."""
+
+from typing import Any
+
+import msgspec
+from drf_spectacular import openapi
+from drf_spectacular.authentication import TokenScheme
+
+_struct_schemas: dict[str, Any] = {}
+
+
+class Cause(msgspec.Struct):
+    code: str
+    message: str
+    fields: dict[str, Any]
+
+
+class Error(msgspec.Struct):
+    """The body of every refusal."""
+
+    error: Cause
+
+
+def schema_of(struct: Any) -> dict[str, Any]:
+    """For `extend_schema`: `request={"application/json": schema_of(T)}`, `responses={200: schema_of(T)}`."""
+    (schema,), components = msgspec.json.schema_components([struct], ref_template="#/components/schemas/design.{name}")
+    _struct_schemas.update({f"design.{name}": component for name, component in components.items()})
+    return schema
+
+
+def add_struct_schemas(result: dict[str, Any], **kwargs: Any) -> dict[str, Any]:
+    result["components"].setdefault("schemas", {}).update(_struct_schemas)
+    return result
+
+
+class BearerScheme(TokenScheme):
+    target_class = "annotator.rest_policy.TokenAuthentication"
+    priority = 1
+
+
+class AutoSchema(openapi.AutoSchema):
+    def get_operation(self, *args: Any, **kwargs: Any) -> dict[str, Any] | None:
+        operation = super().get_operation(*args, **kwargs)
+        if operation:
+            content = {"application/json": {"schema": schema_of(Error)}}
+            operation["responses"].setdefault("4XX", {"description": "A refusal and its cause", "content": content})
+        return operation
+
+    def _get_filter_parameters(self) -> list[Any]:
+        # Querysets need a user, which a schema has not; the filter set knows its model.
+        filterset = getattr(self.view, "filterset_class", None)
+        if filterset and filterset._meta.model:
+            self.view.queryset = filterset._meta.model.objects.none()
+        return super()._get_filter_parameters()

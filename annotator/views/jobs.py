@@ -1,0 +1,42 @@
+"""Jobs and workers."""
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from annotator.http import Request, page_of
+from annotator.jobs import retry_job
+from annotator.models import Job, Worker
+
+
+def job_list(request: Request) -> HttpResponse:
+    jobs = Job.objects.for_user(request.user).select_related("project", "actor").defer("params", "result")
+    context = {"page": page_of(request, jobs), "workers": Worker.objects.alive()}
+    return render(request, "annotator/job_list.html", context)
+
+
+def job_detail(request: Request, job: int) -> HttpResponse:
+    """Also what annotator/job_progress.html polls: the page that holds it reloads when the job ends."""
+    found = get_object_or_404(Job.objects.for_user(request.user), pk=job)
+    if request.htmx and found.ended:
+        return HttpResponseClientRefresh()
+    if found.state == Job.State.DONE and found.result.get("url"):
+        return redirect(found.result["url"])
+    template = "annotator/job_progress.html" if request.htmx else "annotator/job_detail.html"
+    return render(request, template, {"job": found, "project": found.project})
+
+
+@require_POST
+def retry(request: Request, job: int) -> HttpResponse:
+    found = get_object_or_404(Job.objects.for_user(request.user), pk=job)
+    retry_job(request.user, found)
+    return redirect(found)
+
+
+urlpatterns = [
+    path("jobs/", job_list, name="job-list"),
+    path("jobs/<int:job>/", job_detail, name="job-detail"),
+    path("jobs/<int:job>/retry/", retry, name="job-retry"),
+]

@@ -1,0 +1,23 @@
+"""A design version's files, for the project's staff."""
+
+from django.http import FileResponse, Http404
+from django.shortcuts import get_object_or_404
+from django.urls import path
+
+from annotator.http import Request, blob_response
+from annotator.models import DesignVersion
+
+TYPES = {"image": "image/png", "thumbnail": "image/webp", "layers": "application/json"}
+
+
+def version_file(request: Request, design_version: int, part: str) -> FileResponse:
+    versions = DesignVersion.objects.for_user(request.user).values_list(part, flat=True)
+    if not (digest := get_object_or_404(versions, pk=design_version)):
+        raise Http404
+    return blob_response(digest, TYPES[part])
+
+
+urlpatterns = [
+    path(f"design-versions/<int:design_version>/{part}", version_file, {"part": part}, name=f"design-{part}")
+    for part in TYPES
+]

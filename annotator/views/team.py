@@ -1,0 +1,88 @@
+"""A project's people, and the page behind an invitation's link."""
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from annotator.access import get_project
+from annotator.actions import team as actions
+from annotator.http import Request, cleaned
+from annotator.models import Invitation, Role
+from annotator.views.accounts import BACKEND, NewAccountForm
+
+
+class RolesForm(forms.Form):
+    roles = forms.MultipleChoiceField(label=_("Roles"), choices=Role.choices, widget=forms.CheckboxSelectMultiple)
+    team = forms.CharField(
+        label=_("Team"),
+        max_length=150,
+        required=False,
+        help_text=_("For a submitter. A team shares its submissions and its quota."),
+    )
+
+
+@never_cache
+def team(request: Request, project: str) -> HttpResponse:
+    """A POST makes an invitation, whose link shows this once."""
+    found = get_project(request.user, project, Role.MANAGER)
+    link = None
+    if request.method == "POST":
+        link = request.build_absolute_uri(actions.invite(request.user, found, **cleaned(RolesForm(request.POST)))[1])
+    context = {
+        "project": found,
+        "members": found.roster(),
+        "roles": Role.choices,
+        "invitations": found.invitations.usable().select_related("created_by"),
+        "form": RolesForm(initial={"roles": [Role.ANNOTATOR]}),
+        "link": link,
+    }
+    return render(request, "annotator/team.html", context)
+
+
+@require_POST
+def change_member(request: Request, project: str, user: int) -> HttpResponse:
+    found = get_project(request.user, project, Role.MANAGER)
+    member = get_object_or_404(found.members(), pk=user)
+    if "remove" in request.POST:
+        actions.set_roles(request.user, found, member, [])
+        messages.success(request, _("%(name)s has left the project. Their work is kept.") % {"name": member})
+    else:
+        actions.set_roles(request.user, found, member, **cleaned(RolesForm(request.POST)))
+        messages.success(request, _("The roles of %(name)s are saved.") % {"name": member})
+    return redirect("/") if member == request.user else redirect("team", project)
+
+
+@require_POST
+def revoke_invitation(request: Request, invitation: int) -> HttpResponse:
+    found = get_object_or_404(Invitation.objects.for_user(request.user), pk=invitation)
+    actions.revoke_invitation(request.user, found)
+    return redirect("team", found.project.slug)
+
+
+@login_not_required
+def join(request: Request, secret: str) -> HttpResponse:
+    invitation = Invitation.objects.usable().by_secret(secret).first()
+    if invitation is None:
+        return render(request, "accounts/invitation.html", status=404)
+    form = None if request.user.is_authenticated else NewAccountForm(request.POST or None)
+    if request.method == "POST" and (form is None or form.is_valid()):
+        user = form.save(commit=False) if form else request.user
+        actions.accept_invitation(user, invitation)
+        login(request, user, BACKEND)
+        return redirect("/")
+    return render(request, "accounts/invitation.html", {"invitation": invitation, "form": form})
+
+
+urlpatterns = [
+    path("projects/<slug:project>/team/", team, name="team"),
+    path("projects/<slug:project>/team/<int:user>/", change_member, name="member-change"),
+    path("invitations/<int:invitation>/revoke/", revoke_invitation, name="invitation-revoke"),
+    path("join/<str:secret>/", join, name="invitation"),
+]

@@ -1,0 +1,3 @@
+from layermark.cli import main
+
+main(prog_name="layermark")

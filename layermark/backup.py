@@ -1,0 +1,136 @@
+"""Backups. Whatever the installation runs on, a backup is a folder with one SQLite file and the stored files."""
+
+import hashlib
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from django.core.files.storage import Storage, default_storage
+from django.core.management.color import no_style
+from django.db import DatabaseError, connection, connections, transaction
+from django.db.migrations.executor import MigrationExecutor
+
+from annotator import blobs
+from annotator.design.errors import InputError
+from annotator.models import User
+from layermark.storage import WholeFileStorage
+
+DATABASE = "backup.sqlite3"
+ALIAS = "backup"
+
+
+def back_up(folder: Path) -> int:
+    """Make a backup, or bring an earlier one up to date. Returns how many files were copied."""
+    if folder.exists() and any(not path.name.startswith((DATABASE, "files")) for path in folder.iterdir()):
+        raise InputError(f"{folder} holds something other than a backup. Name a new or empty folder.")
+    # Files are stored before the rows that name them and are never deleted, so all that the snapshot names is there.
+    part = _snapshot(folder)
+    files = WholeFileStorage(folder / "files")
+    missing = [name for name in _file_names(default_storage) if not files.exists(name)]
+    for name in missing:
+        with default_storage.open(name) as file:
+            files.save(name, file)
+    part.replace(folder / DATABASE)
+    return len(missing)
+
+
+def back_up_database(folder: Path) -> None:
+    _snapshot(folder).replace(folder / DATABASE)
+
+
+def restore(folder: Path) -> None:
+    """Fill this installation, which must be migrated and empty, from a backup of this or an earlier version."""
+    if not (folder / DATABASE).is_file():
+        raise InputError(f"{folder} is not a backup: it has no {DATABASE}.")
+    if User.objects.exists():
+        raise InputError("This installation already holds data. Restore into a new data folder or an empty database.")
+    with TemporaryDirectory() as scratch, _sqlite(Path(shutil.copyfile(folder / DATABASE, Path(scratch, DATABASE)))):
+        try:
+            executor = MigrationExecutor(connections[ALIAS])
+            if not executor.loader.applied_migrations:
+                raise DatabaseError("it holds no tables")
+            refuse_newer(executor)
+            state = executor.migrate(executor.loader.graph.leaf_nodes())
+        except DatabaseError as error:
+            raise InputError(f"{folder / DATABASE} is damaged: {error}.") from error
+        _restore_files(WholeFileStorage(folder / "files"))
+        _copy_rows(state.apps, ALIAS, "default")
+
+
+def refuse_newer(executor: MigrationExecutor) -> None:
+    loader = executor.loader
+    if any(app in loader.migrated_apps for app, _name in set(loader.applied_migrations) - set(loader.graph.nodes)):
+        raise InputError("This data was written by a newer Layermark. Upgrade before you open it.")
+
+
+def _restore_files(files: Storage) -> None:
+    for name in _file_names(files):
+        with files.open(name) as file:
+            if blobs.storage_name(hashlib.file_digest(file, "sha256").hexdigest()) != name:
+                raise InputError(f"The backup's file {name} is damaged.")
+            blobs.put(file)
+
+
+def _file_names(storage: Storage) -> Iterator[str]:
+    try:
+        folders = storage.listdir("")[0]
+    except FileNotFoundError:
+        return
+    for folder in folders:
+        yield from (f"{folder}/{name}" for name in storage.listdir(folder)[1] if not name.startswith("."))
+
+
+def _snapshot(folder: Path) -> Path:
+    """The database as it is at one moment, in a file that is not yet named as a backup. Writers go on meanwhile."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    part = folder / f"{DATABASE}.part"
+    part.unlink(missing_ok=True)
+    if connection.vendor == "sqlite":
+        connection.ensure_connection()
+        with closing(sqlite3.connect(part)) as copy:
+            connection.connection.backup(copy)
+            copy.execute("PRAGMA journal_mode=DELETE")
+        return part
+    with _sqlite(part), transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        loader = MigrationExecutor(connection).loader
+        executor = MigrationExecutor(connections[ALIAS])
+        applied = [node for node in loader.graph.nodes if node in loader.applied_migrations]
+        _copy_rows(executor.migrate(applied).apps, "default", ALIAS)
+    return part
+
+
+@contextmanager
+def _sqlite(path: Path) -> Iterator[None]:
+    """Make the file a database that Django knows as `ALIAS`."""
+    database = {"ENGINE": "django.db.backends.sqlite3", "NAME": path}
+    connections.settings[ALIAS] = connections.configure_settings({"default": database})["default"]
+    try:
+        yield
+    finally:
+        connections[ALIAS].close()
+        del connections[ALIAS], connections.settings[ALIAS]
+
+
+def _copy_rows(apps: Any, source: str, target: str) -> None:
+    """Copy every table in one transaction, in SQL, since saving a model would set its timestamps anew."""
+    database = connections[target]
+    quote = database.ops.quote_name
+    models = apps.get_models(include_auto_created=True)
+    with transaction.atomic(target), database.cursor() as cursor:
+        for model in models:
+            fields = model._meta.concrete_fields
+            table, columns = quote(model._meta.db_table), ", ".join(quote(field.column) for field in fields)
+            insert = f"INSERT INTO {table} ({columns}) VALUES ({', '.join(['%s'] * len(fields))})"
+            cursor.execute(f"DELETE FROM {table}")
+            rows = model._base_manager.using(source).values_list(*(field.attname for field in fields)).iterator(200)
+            while batch := list(islice(rows, 200)):
+                values = [[f.get_db_prep_save(v, database) for f, v in zip(fields, row, strict=True)] for row in batch]
+                cursor.executemany(insert, values)
+        for statement in database.ops.sequence_reset_sql(no_style(), models):
+            cursor.execute(statement)

@@ -1,0 +1,50 @@
+"""Starting Django for the commands that need the database."""
+
+import os
+from collections.abc import Callable
+
+import click
+
+from annotator.design.errors import InputError
+
+QUEUES = ("default", "render")
+
+
+def _use_data_folder(context: click.Context, parameter: click.Parameter, folder: str | None) -> None:
+    if folder:
+        os.environ["LAYERMARK_DATA"] = folder
+
+
+data_option = click.option(
+    "--data",
+    type=click.Path(file_okay=False, resolve_path=True),
+    expose_value=False,
+    callback=_use_data_folder,
+    help="The data folder. Default: $LAYERMARK_DATA, else your user data folder.",
+)
+
+
+def address_options(function: Callable[..., None]) -> Callable[..., None]:
+    host = click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+    return host(click.option("--port", default=8000, show_default=True, type=click.IntRange(1, 65535))(function))
+
+
+def start_django() -> None:
+    import django
+
+    import layermark.celery  # noqa: F401  Tasks are queued through this app.
+
+    django.setup()
+
+
+def open_database() -> None:
+    """Start Django on a database that has this version's tables."""
+    start_django()
+    from django.db import OperationalError
+
+    from layermark.upgrade import migrate
+
+    try:
+        migrate()
+    except OperationalError as error:
+        raise InputError(f"The database cannot be used: {error}") from error

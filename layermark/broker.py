@@ -1,0 +1,20 @@
+"""The local broker: Kombu's folder transport, made safe against a reader that finds a half-written message."""
+
+import time
+import uuid
+from pathlib import Path
+from typing import Any
+
+from kombu.transport import filesystem
+from kombu.utils.json import dumps
+
+
+class Channel(filesystem.Channel):  # type: ignore[name-defined]
+    def _put(self, queue: str, payload: object, **kwargs: Any) -> None:
+        part = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4()}.part")
+        part.write_text(dumps(payload), encoding="utf-8")
+        part.replace(part.with_suffix(f".{queue}.msg"))
+
+
+class Transport(filesystem.Transport):  # type: ignore[name-defined]
+    Channel = Channel

@@ -1,0 +1,49 @@
+"""The Celery app, and what each worker does between tasks."""
+
+import logging
+import os
+import socket
+import threading
+import time
+from typing import Any
+
+from celery import Celery, signals
+from django.conf import settings
+from django.db import close_old_connections
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "layermark.settings")
+os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
+os.environ.setdefault("C_FORCE_ROOT", "1")
+
+app = Celery("layermark", set_as_current=True)
+app.set_default()
+app.config_from_object("django.conf:settings", namespace="CELERY")
+app.autodiscover_tasks()
+
+SWEEPS = ("annotator.tasks.sweep_jobs", "scoring.tasks.sweep_runs")
+
+
+@signals.setup_logging.connect
+def keep_django_logging(**kwargs: Any) -> None:
+    """Listening to this signal stops Celery from replacing the log handlers."""
+
+
+@signals.worker_ready.connect
+def start_sweeping(**kwargs: Any) -> None:
+    threading.Thread(target=sweep_forever, daemon=True).start()
+
+
+def sweep_forever() -> None:
+    """Runs beside the tasks, not as one, so it works while the queue is busy or lost."""
+    from annotator.models import Worker
+
+    name = f"{socket.gethostname()}:{os.getpid()}"
+    while True:
+        try:
+            close_old_connections()
+            Worker.report(name, queues=sorted(app.amqp.queues.consume_from))
+            for sweep in SWEEPS:
+                app.tasks[sweep]()
+        except Exception:
+            logging.getLogger(__name__).exception("The sweep failed and will run again")
+        time.sleep(settings.LEASE_SECONDS / 6)

@@ -1,0 +1,42 @@
+"""The `layermark` command. Each subcommand is a module of `layermark.commands`, imported only when it is run."""
+
+import pkgutil
+from importlib import import_module
+from typing import Any
+
+import click
+
+from annotator.design.errors import InputError
+from layermark import commands
+
+
+class Failure(click.ClickException):
+    exit_code = 2
+
+
+class Commands(click.Group):
+    modules = {module.name.rstrip("_"): module.name for module in pkgutil.iter_modules(commands.__path__)}
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(self.modules)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.modules:
+            return None
+        command = import_module(f"{commands.__name__}.{self.modules[cmd_name]}").command
+        command.name = cmd_name
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (InputError, OSError) as error:
+            raise Failure(" ".join(str(error).split())) from error
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="layermark")
+def main() -> None:
+    """Mark what a design's code must do, review it, and score model outputs against it."""

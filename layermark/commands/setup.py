@@ -1,0 +1,24 @@
+import click
+
+from layermark import system
+
+
+@click.command()
+def command() -> None:
+    """Get what scoring needs: Node, Chromium, the component libraries, fonts and the image encoder's weights."""
+    from scoring.engine.setup import prepare
+
+    from annotator.design.npm import NpmError
+    from scoring.engine.results import EngineError
+    from scoring.engine.visual.encoder import EncoderUnavailable, fetch_weights
+
+    system.get_node()
+    system.get_chromium()
+    try:
+        prepare(click.echo)
+    except (NpmError, EngineError) as error:
+        raise click.ClickException(str(error)) from error
+    try:
+        fetch_weights()
+    except EncoderUnavailable as error:
+        click.echo(f"VES is unavailable; everything else is scored. {error}")

@@ -1,0 +1,15 @@
+import click
+
+from layermark.bootstrap import address_options, data_option, open_database
+
+
+@click.command()
+@data_option
+@address_options
+@click.option("--processes", default=2, show_default=True, type=click.IntRange(1))
+def command(host: str, port: int, processes: int) -> None:
+    """Run the web server alone."""
+    open_database()
+    from layermark.webserver import WebServer
+
+    WebServer(host, port, processes).run()

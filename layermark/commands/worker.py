@@ -1,0 +1,28 @@
+import os
+
+import click
+
+from layermark.bootstrap import QUEUES, data_option, open_database
+
+
+@click.command()
+@data_option
+@click.option("--queue", "queues", multiple=True, type=click.Choice(QUEUES), default=QUEUES, help="Default: both.")
+def command(queues: tuple[str, ...]) -> None:
+    """Run a worker alone. The render queue scores; the default queue does all other jobs."""
+    open_database()
+    from layermark.celery import app
+
+    # Threads share one scorer, with its warm browsers and its one copy of the image encoder.
+    worker = app.Worker(
+        queues=list(queues),
+        pool_cls="threads",
+        concurrency=max(4, 2 * (os.cpu_count() or 1)),
+        quiet=True,
+        redirect_stdouts=False,
+        without_gossip=True,
+        without_mingle=True,
+        without_heartbeat=True,
+    )
+    worker.start()
+    raise SystemExit(worker.exitcode)

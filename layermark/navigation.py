@@ -1,0 +1,67 @@
+"""The sidebar: which of a project's pages each role is offered."""
+
+from typing import Any
+
+from django import template
+from django.urls import NoReverseMatch, reverse
+from django.utils.translation import gettext_lazy as _
+
+from annotator.access import roles_in
+from annotator.models import STAFF, Project, Role
+
+register = template.Library()
+
+EVERYONE = tuple(Role)
+MANAGER = (Role.MANAGER,)
+SECTIONS = [
+    (
+        _("Annotate"),
+        [
+            ("design-list", _("Designs"), STAFF),
+            ("import", _("Import"), MANAGER),
+            ("curation", _("Curation"), MANAGER),
+            ("agreement", _("Agreement"), (Role.MANAGER, Role.REVIEWER)),
+            ("dashboard", _("Dashboard"), STAFF),
+        ],
+    ),
+    (
+        _("Score"),
+        [
+            ("release-list", _("Releases"), (Role.MANAGER, Role.SUBMITTER)),
+            ("submission-list", _("Submissions"), (Role.MANAGER, Role.SUBMITTER)),
+            ("leaderboard", _("Leaderboard"), EVERYONE),
+            ("generate", _("Generate"), MANAGER),
+        ],
+    ),
+    (
+        _("Project"),
+        [
+            ("library-list", _("Libraries"), STAFF),
+            ("team", _("Team"), MANAGER),
+            ("project-settings", _("Settings"), MANAGER),
+        ],
+    ),
+]
+
+
+@register.inclusion_tag("sidebar.html", takes_context=True)
+def sidebar(context: template.RequestContext) -> dict[str, Any]:
+    """A page names its `project`, and may name the route of its `section`; otherwise the first project shows."""
+    request = context.request
+    projects = list(Project.objects.for_user(request.user))
+    project = context.get("project") or next(iter(projects), None)
+    roles = roles_in(request.user, project) if project else set()
+    sections = []
+    for title, pages in SECTIONS:
+        links = []
+        for route, label, allowed in pages:
+            if project and roles.intersection(allowed):
+                try:
+                    url = reverse(route, args=[project.slug])
+                except NoReverseMatch:  # TEMPORARY
+                    continue
+                current = route == context.get("section") or request.path == url
+                links.append({"url": url, "label": label, "current": current})
+        if links:
+            sections.append({"title": title, "links": links})
+    return {"request": request, "user": request.user, "project": project, "projects": projects, "sections": sections}

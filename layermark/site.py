@@ -1,0 +1,31 @@
+"""Routes that belong to no app: health, language and the API's schema."""
+
+from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
+from django.db import DatabaseError
+from django.http import HttpRequest, JsonResponse
+from django.urls import path
+from django.views.decorators.cache import cache_control
+from django.views.i18n import JavaScriptCatalog, set_language
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+
+from annotator.models import Worker
+
+
+@login_not_required
+def health(request: HttpRequest) -> JsonResponse:
+    try:
+        return JsonResponse({"database": True, "queues": Worker.objects.queues()})
+    except DatabaseError:
+        return JsonResponse({"database": False, "queues": []}, status=503)
+
+
+catalogue = cache_control(max_age=settings.WHITENOISE_MAX_AGE)(JavaScriptCatalog.as_view(packages=["annotator"]))
+
+urlpatterns = [
+    path("health/", health, name="health"),
+    path("language/", login_not_required(set_language), name="set-language"),
+    path("language/catalogue.js", login_not_required(catalogue), name="javascript-catalogue"),
+    path("api/v1/schema/", SpectacularAPIView.as_view(), name="api-schema"),
+    path("api/v1/docs/", SpectacularSwaggerSplitView.as_view(url_name="api-schema"), name="api-docs"),
+]

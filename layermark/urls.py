@@ -1,0 +1,34 @@
+"""Root URLs: every module of an app's `views` and `api` packages brings its own `urlpatterns`."""
+
+import pkgutil
+from importlib import import_module
+from importlib.util import find_spec
+
+from django.urls import URLPattern, include, path
+
+from layermark import site
+
+APPS = ("annotator", "review", "scoring", "scoring.curation", "scoring.generation")
+
+
+def routes(part: str) -> list[URLPattern]:
+    found = []
+    for app in APPS:
+        if not (find_spec(app) and find_spec(f"{app}.{part}")):
+            continue
+        package = import_module(f"{app}.{part}")
+        found += getattr(package, "urlpatterns", [])
+        for module in pkgutil.iter_modules(getattr(package, "__path__", [])):
+            try:
+                found += getattr(import_module(f"{package.__name__}.{module.name}"), "urlpatterns", [])
+            except Exception as error:  # TEMPORARY
+                print(f"!! routes of {package.__name__}.{module.name} are skipped: {error!r}")
+    return found
+
+
+urlpatterns = [*site.urlpatterns, *routes("views"), path("api/v1/", include(routes("api")))]
+
+handler400 = "layermark.errors.bad_request"
+handler403 = "layermark.errors.forbidden"
+handler404 = "layermark.errors.not_found"
+handler500 = "layermark.errors.server_error"

@@ -1,0 +1,6 @@
+/** Shows a passing message. @param {string} message @param {"info" | "success" | "warning" | "error"} [level] */
+export function toast(message, level = "info") {
+  const notice = Object.assign(document.createElement("div"), { className: `notice ${level}`, textContent: message });
+  document.querySelector(".toasts").append(notice);
+  setTimeout(() => notice.remove(), level === "error" ? 8000 : 3500);
+}

@@ -1,0 +1,45 @@
+"""A real browser on a live server."""
+
+import os
+
+import pytest
+from django.conf import settings
+from playwright.sync_api import expect, sync_playwright
+
+from scoring.engine.chromium import find_chromium
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Lives for a module, since Playwright's event loop keeps other tests of this thread from running their own."""
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        patch.setitem(os.environ, "DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+        chromium = playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-background-networking"])
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def open_page(browser, live_server, client_for):
+    """`open_page(user, "/path", **context_options)`. A script error or a breach of the CSP fails the test."""
+    contexts, faults = [], []
+
+    def make(user, path="/", base_url=None, **options):
+        base_url = base_url or live_server.url
+        context = browser.new_context(**{"base_url": base_url, "viewport": {"width": 1366, "height": 768}} | options)
+        contexts.append(context)
+        if user:
+            session = client_for(user).cookies[settings.SESSION_COOKIE_NAME]
+            context.add_cookies([{"name": session.key, "value": session.value, "url": base_url}])
+        context.on("weberror", lambda event: faults.append(str(event.error)))
+        context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        page = context.new_page()
+        page.goto(path)
+        return page
+
+    yield make
+    for context in contexts:
+        context.close()
+    assert not faults
