@@ -1,0 +1,134 @@
+"""Asking a model by the benchmark's protocol: one larger budget after truncation, one repair of an invalid reply."""
+
+from base64 import b64encode
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, Protocol, Self
+
+import msgspec
+from msgspec import Struct
+
+from annotator.design.bundle import sha256
+from annotator.design.errors import InputError
+from scoring.generation.transport import Connection, Reply, RequestFailed, Transport, Unavailable, Unusable
+
+__all__ = ["Answer", "Client", "Connection", "Ledger", "Part", "RequestFailed", "Usage"]
+
+FIRST_BUDGET, LARGER_BUDGET = 32_000, 48_000
+REPAIR = "Your last reply to this request could not be used: {fault}\nReply again, in full, in the format asked for."
+
+Part = str | bytes
+"""Text, or a PNG."""
+
+
+class Ledger(Protocol):
+    """Keeps each reply as it arrives, so that a resumed run does not pay for it again. Threads share it."""
+
+    def get(self, key: str) -> bytes | None: ...
+
+    def put(self, key: str, reply: bytes) -> None: ...
+
+
+class Usage(Struct, omit_defaults=True):
+    """What the replies behind an output took, whether they came now or in an earlier attempt at the run."""
+
+    requests: int = 0
+    reused: int = 0
+    retries: int = 0
+    streamed: int = 0
+    larger_budgets: int = 0
+    repairs: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(*map(sum, zip(msgspec.structs.astuple(self), msgspec.structs.astuple(other), strict=True)))
+
+
+class Answer(NamedTuple):
+    text: str
+    fault: str = ""
+    """Why it is invalid, if the repair did not help either."""
+
+
+class Client:
+    """Safe to share between threads."""
+
+    def __init__(self, connection: Connection, ledger: Ledger | None = None) -> None:
+        self.connection = connection
+        self.transport = Transport(connection)
+        self._ledger = ledger
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.transport.close()
+
+    def ask(
+        self,
+        parts: Sequence[Part],
+        check: Callable[[str], object],
+        *,
+        temperature: float | None = None,
+        scope: str = "",
+        usage: Usage | None = None,
+    ) -> Answer:
+        """`check` raises InputError for an invalid reply. The ledger knows a request by its text and its `scope`,
+        which must therefore stand for the images."""
+        used = Usage() if usage is None else usage
+        budgets = sorted({min(budget, self.connection.ceiling) for budget in (FIRST_BUDGET, LARGER_BUDGET)})
+
+        def attempt(parts: Sequence[Part]) -> Answer:
+            reply = self._request(parts, budgets[0], temperature, scope, used)
+            if reply.truncated and len(budgets) > 1:
+                used.larger_budgets += 1
+                try:
+                    reply = self._request(parts, budgets[1], temperature, scope, used)
+                    del budgets[0]
+                except (Unavailable, Unusable):
+                    raise
+                except RequestFailed:  # The model's ceiling does not permit it.
+                    del budgets[1]
+            try:
+                check(reply.text)
+            except InputError as error:
+                return Answer(reply.text, str(error))
+            return Answer(reply.text)
+
+        first = attempt(parts)
+        if not first.fault:
+            return first
+        used.repairs += 1
+        try:
+            repaired = attempt([*parts, REPAIR.format(fault=first.fault)])
+        except (Unavailable, Unusable):
+            raise
+        except RequestFailed:
+            return first
+        return first if repaired.fault else repaired
+
+    def _request(self, parts: Sequence[Part], budget: int, temperature: float | None, scope: str, used: Usage) -> Reply:
+        texts = [part for part in parts if isinstance(part, str)]
+        asked = [scope, self.connection.model, self.connection.parameters, budget, temperature, texts]
+        key = sha256(msgspec.json.encode(asked, order="sorted"))
+        if self._ledger and (kept := self._ledger.get(key)):
+            reply = msgspec.json.decode(kept, type=Reply)
+            used.reused += 1
+        else:
+            # Some servers for text alone take nothing but a string.
+            content = "\n\n".join(texts) if len(texts) == len(parts) else [_content(part) for part in parts]
+            reply = self.transport.send([{"role": "user", "content": content}], budget, temperature)
+            if self._ledger:
+                self._ledger.put(key, msgspec.json.encode(reply))
+        used.requests += 1
+        used.retries += reply.retries
+        used.streamed += reply.streamed
+        used.input_tokens += reply.input_tokens
+        used.output_tokens += reply.output_tokens
+        return reply
+
+
+def _content(part: Part) -> dict[str, Any]:
+    if isinstance(part, str):
+        return {"type": "text", "text": part}
+    return {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{b64encode(part).decode()}"}}

@@ -1,0 +1,89 @@
+"""A design's layers as a prompt gives them, whole or with one kind of information left out."""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+import msgspec
+
+from annotator.design.bundle import BundleDesign
+
+Ablation = Literal["geometry", "style", "images", "hierarchy", "text"]
+Node = dict[str, Any]
+
+
+def layer_metadata(design: BundleDesign, without: Ablation | None = None) -> str:
+    """The refined layer tree as compact JSON."""
+    root = _plain(msgspec.to_builtins(design.root))
+    nodes = _nodes(root)
+    if without == "hierarchy":
+        for node in nodes:
+            node.pop("children", None)
+        root["children"] = nodes[1:]
+    elif without:
+        ABLATIONS[without](nodes)
+    return msgspec.json.encode(root).decode()
+
+
+def shown_texts(design: BundleDesign) -> list[str]:
+    return [layer.text for layer in design.root.walk() if layer.text.strip() and layer.id in design.tree.painting]
+
+
+def _plain(value: Any) -> Any:
+    """Without the `.0` of whole numbers and without empty lists, which only cost tokens."""
+    if isinstance(value, dict):
+        return {name: _plain(item) for name, item in value.items() if item != []}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _nodes(root: Node) -> list[Node]:
+    nodes, stack = [], [root]
+    while stack:
+        nodes.append(stack.pop())
+        stack += reversed(nodes[-1].get("children", ()))
+    return nodes
+
+
+def _drop(node: Node, *names: str) -> None:
+    for name in names:
+        node.pop(name, None)
+
+
+def _without_geometry(nodes: list[Node]) -> None:
+    for node in nodes:
+        _drop(node, "rect", "rotation", "layout", "position", "outlines")
+
+
+def _without_style(nodes: list[Node]) -> None:
+    for node in nodes:
+        _drop(node, "style")
+        for outline in node.get("outlines", ()):
+            _drop(outline, "fill")
+
+
+def _without_images(nodes: list[Node]) -> None:
+    for node in nodes:
+        _drop(node, "image")
+        _drop(node.get("style", {}), "image_fit")
+        if node["type"] == "image":
+            node["type"] = "shape"
+
+
+def _without_text(nodes: list[Node]) -> None:
+    """The words also live in layer names and in instances' properties."""
+    texts = {node["text"].strip() for node in nodes if "text" in node}
+    for node in nodes:
+        _drop(node, "text")
+        if node["type"] == "text" or node.get("name", "").strip() in texts:
+            _drop(node, "name")
+        properties = node.get("component", {}).get("properties", {})
+        _drop(properties, *(name for name, value in properties.items() if str(value).strip() in texts))
+
+
+ABLATIONS: dict[Ablation, Callable[[list[Node]], None]] = {
+    "geometry": _without_geometry,
+    "style": _without_style,
+    "images": _without_images,
+    "text": _without_text,
+}

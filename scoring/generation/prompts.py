@@ -1,0 +1,122 @@
+"""What a model is asked. The inputs come first, most widely shared at the top so that endpoints can cache them."""
+
+from io import BytesIO
+from pathlib import Path
+
+import msgspec
+from msgspec import UNSET
+
+from annotator.design.bundle import BundleDesign
+from annotator.design.library import Library, Prop
+from annotator.design.reference import compile_reference
+from scoring.engine.results import Task
+from scoring.generation.metadata import Ablation, layer_metadata
+
+LONGEST_SIDE = 7_800
+"""Several providers refuse an image of more than 8,000 pixels a side."""
+LONGEST_SIGNATURE = 80
+PRIVATE_FIELDS = ("id", "required", "alternatives", "remark", "suggested")
+HEADINGS = {
+    "documentation": "Library documentation",
+    "metadata": "Layer metadata",
+    "requirements": "Requirements",
+    "texts": "Text in the design",
+    "code": "Current page",
+    "critique": "Critique",
+    "instructions": "Your task",
+}
+
+Sections = dict[str, str]
+"""A prompt's text by the keys of `HEADINGS`, in the order in which it is sent."""
+
+
+def task_prompt(task: Task, design: BundleDesign) -> str:
+    """The whole prompt, to be sent with the design's image. Only T3's holds anything from the reference."""
+    return "\n\n".join(headed(task_sections(task, design)))
+
+
+def task_sections(task: Task, design: BundleDesign, without: Ablation | None = None) -> Sections:
+    sections = {"documentation": library_documentation(design.library), "metadata": layer_metadata(design, without)}
+    if task == "t3":
+        sections["requirements"] = requirements(design)
+    names = {
+        "t1": ["react", "layers", "react-format"],
+        "t2": ["infer", "layers", "kinds", "infer-format"],
+        "t3": ["react", "layers", "realize", "kinds", "react-format"],
+    }
+    return sections | {"instructions": instructions(*names[task])}
+
+
+def headed(sections: Sections) -> list[str]:
+    return [f"# {HEADINGS[name]}\n\n{text}" for name, text in sections.items()]
+
+
+def instructions(*names: str) -> str:
+    folder = Path(__file__).with_name("instructions")
+    return "\n".join((folder / f"{name}.md").read_text(encoding="utf-8") for name in names)
+
+
+def requirements(design: BundleDesign) -> str:
+    """The required entries, as a T2 answer that would meet them all."""
+    entries = [entry for entry in design.entries if entry.required and design.tree.members(entry)]
+    arrays = msgspec.to_builtins(compile_reference(entries, design.tree))
+    for items in arrays.values():
+        items[:] = ({name: value for name, value in item.items() if name not in PRIVATE_FIELDS} for item in items)
+    return msgspec.json.encode(arrays).decode()
+
+
+def library_documentation(library: Library) -> str:
+    if not library.components:
+        return "This design has no component library. Only React is available."
+    lines = [
+        "Packages: " + ", ".join(f"{name} {version}" for name, version in library.packages.items()) + ".",
+        "Each prop is given as `name: type = default`, and explained where it first has that meaning.",
+    ]
+    if library.icon_packages:
+        lines.append(f"Icons come from {', '.join(library.icon_packages)}.")
+    if library.plain_containers:
+        lines.append(f"Plain containers: {', '.join(library.plain_containers)}.")
+    explained = set()
+    for name, component in library.components.items():
+        lines.append(f"\n## {name} ({component.package}) {component.doc}".rstrip())
+        for prop_name, prop in component.props.items():
+            note = f" // {prop.doc}" if prop.doc and (prop_name, prop.doc) not in explained else ""
+            explained.add((prop_name, prop.doc))
+            default = "" if prop.default is UNSET else f" = {_json(prop.default)}"
+            lines.append(f"{prop_name}: {_prop_type(prop)}{default}{note}")
+    return "\n".join(lines)
+
+
+def design_picture(design: BundleDesign) -> bytes | None:
+    """The design's image as a model should get it: over white, and at most twice the frame's size."""
+    image = design.image
+    return None if image is None else model_picture(image, 2 * design.root.rect.width)
+
+
+def model_picture(png: bytes, widest: float) -> bytes:
+    from PIL import Image
+
+    from scoring.engine.visual.pixels import read_pixels
+
+    with Image.open(BytesIO(png)) as image:
+        scale = min(1, widest / image.width, LONGEST_SIDE / max(image.size))
+        if scale == 1 and image.format == "PNG" and not image.has_transparency_data:
+            return png
+        size = max(1, round(image.width * scale)), max(1, round(image.height * scale))
+    stream = BytesIO()
+    Image.fromarray(read_pixels(png, size)).save(stream, "PNG")
+    return stream.getvalue()
+
+
+def _prop_type(prop: Prop) -> str:
+    if prop.kind == "enum":
+        return "|".join(map(_json, prop.values))
+    if 0 < len(prop.signature) <= LONGEST_SIGNATURE:
+        return prop.signature
+    if prop.kind == "options":
+        return f"{{{prop.label_key or 'label'}}}[]"
+    return {"text": "string", "json": "object"}.get(prop.kind, prop.kind)
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
