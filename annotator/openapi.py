@@ -6,6 +6,8 @@ import msgspec
 from drf_spectacular import openapi
 from drf_spectacular.authentication import TokenScheme
 
+from annotator.models import Project
+
 _struct_schemas: dict[str, Any] = {}
 
 
@@ -40,15 +42,11 @@ class BearerScheme(TokenScheme):
 
 class AutoSchema(openapi.AutoSchema):
     def get_operation(self, *args: Any, **kwargs: Any) -> dict[str, Any] | None:
+        # Querysets need a user, which a schema has not. Only filters read the model, and they know theirs.
+        filters = getattr(self.view, "filterset_class", None)
+        self.view.queryset = ((filters and filters._meta.model) or Project).objects.none()
         operation = super().get_operation(*args, **kwargs)
         if operation:
             content = {"application/json": {"schema": schema_of(Error)}}
             operation["responses"].setdefault("4XX", {"description": "A refusal and its cause", "content": content})
         return operation
-
-    def _get_filter_parameters(self) -> list[Any]:
-        # Querysets need a user, which a schema has not; the filter set knows its model.
-        filterset = getattr(self.view, "filterset_class", None)
-        if filterset and filterset._meta.model:
-            self.view.queryset = filterset._meta.model.objects.none()
-        return super()._get_filter_parameters()

@@ -17,7 +17,7 @@ from annotator.rest import Id, ListView, Request, View
 from annotator.views.media import TYPES, version_file
 
 
-class WorkSerializer(serializers.Serializer):
+class DesignWorkSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     state = serializers.CharField()
     for_release = serializers.BooleanField()
@@ -41,7 +41,7 @@ class DesignSerializer(serializers.Serializer):
     height = serializers.FloatField()
     live_count = serializers.IntegerField()
     missing_assets = serializers.IntegerField()
-    annotations = WorkSerializer(many=True)
+    annotations = DesignWorkSerializer(many=True)
 
     def get_tags(self, row: dict[str, Any]) -> dict[str, str]:
         return dict(row["tag_pairs"])
@@ -56,7 +56,7 @@ class DesignChangeSerializer(serializers.Serializer):
     value = serializers.CharField(max_length=200, allow_blank=True, default="", help_text="Of the tag.")
 
 
-class ChangedSerializer(serializers.Serializer):
+class DesignsChangedSerializer(serializers.Serializer):
     changed = serializers.IntegerField()
 
 
@@ -79,7 +79,7 @@ class OneDesign(View):
 
 
 class ChangeDesigns(View):
-    @extend_schema(request=DesignChangeSerializer, responses=ChangedSerializer)
+    @extend_schema(request=DesignChangeSerializer, responses=DesignsChangedSerializer)
     def post(self, request: Request, project: str) -> Response:
         """Move designs to a collection, tag them, set their library, delete or restore them."""
         found = get_project(request.user, project, Role.MANAGER)
