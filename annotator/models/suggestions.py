@@ -3,7 +3,7 @@
 from django.db import models
 
 from annotator.models.annotations import Annotation
-from annotator.models.designs import Design
+from annotator.models.designs import Design, DesignVersion
 
 
 class Mapping(models.Model):
@@ -19,4 +19,5 @@ class LoadedAnswer(models.Model):
     """A T2 output, shown as suggestions."""
 
     annotation = models.OneToOneField(Annotation, models.CASCADE, related_name="loaded_answer")
+    design_version = models.ForeignKey(DesignVersion, models.CASCADE, related_name="+")
     entries = models.JSONField()

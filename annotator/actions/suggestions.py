@@ -1,0 +1,88 @@
+"""Dismissing suggestions, loading a T2 output as suggestions, and learning from approved work."""
+
+from collections import defaultdict
+
+import msgspec
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from annotator import assistance
+from annotator.access import require_role
+from annotator.design import limits
+from annotator.design.answers import answer_entries, parse_answer
+from annotator.design.entries import Entry, dump_entries
+from annotator.design.errors import InputError
+from annotator.design.learning import learn
+from annotator.design.suggestions import as_suggestions
+from annotator.errors import Refused
+from annotator.models import Annotation, Event, Role, User
+from annotator.models.suggestions import LoadedAnswer, Mapping
+
+ID_LENGTH = 200
+
+
+@transaction.atomic
+def dismiss(actor: User, annotation: Annotation, ids: list[str]) -> None:
+    row = _lock(actor, annotation)
+    dismissed = list(dict.fromkeys([*row.dismissed, *ids]))
+    if len(dismissed) > 2 * limits.ENTRIES or any(len(one) > ID_LENGTH for one in ids):
+        raise InputError(_("These are not the ids of suggestions."))
+    _set_dismissed(annotation, dismissed)
+
+
+@transaction.atomic
+def restore(actor: User, annotation: Annotation, ids: list[str] | None = None) -> None:
+    """Offer dismissed suggestions again: these, or all."""
+    row = _lock(actor, annotation)
+    wanted = set(row.dismissed if ids is None else ids)
+    _set_dismissed(annotation, [one for one in row.dismissed if one not in wanted])
+
+
+@transaction.atomic
+def load_t2(actor: User, annotation: Annotation, data: bytes) -> int:
+    """Offer a T2 output's entries in place of any loaded before, and say how many fit the design."""
+    row = _lock(actor, annotation)
+    if not assistance.suggestions_allowed(row):
+        raise Refused(_("Suggestions are turned off for this annotation."))
+    tree, library = row.design_version.tree(), assistance.library_of(row)
+    read = [entry for entry in answer_entries(parse_answer(data), tree) if not library.dropped(entry.type)]
+    for entry in read:
+        entry.type = library.spelling(entry.type) or entry.type
+    if not (entries := as_suggestions(read, tree)):
+        raise InputError(_("No entry of this output holds a layer of this design."))
+    if b"\\u0000" in msgspec.json.encode(entries).replace(b"\\\\", b""):
+        raise InputError(_("Text cannot hold a NUL character."))
+    values = {"entries": dump_entries(entries), "design_version": row.design_version}
+    LoadedAnswer.objects.update_or_create(annotation=row, defaults=values)
+    loaded = {entry.id for entry in entries}
+    _set_dismissed(annotation, [one for one in row.dismissed if one not in loaded])
+    Event.log(actor, "suggestions_loaded", row, count=len(entries))
+    return len(entries)
+
+
+def learn_from(annotation: Annotation, entries: list[Entry]) -> None:
+    """Replace what the design taught with what these entries teach. The approving action holds the transaction."""
+    by_source = defaultdict(list)
+    for lesson in learn(entries, annotation.design_version.tree()):
+        by_source[assistance.source_key(lesson.source)].append(lesson)
+    Mapping.objects.filter(design=annotation.design_id).delete()
+    Mapping.objects.bulk_create(
+        Mapping(design_id=annotation.design_id, source=source, lessons=msgspec.to_builtins(lessons))
+        for source, lessons in by_source.items()
+    )
+
+
+def _lock(actor: User, annotation: Annotation) -> Annotation:
+    row = Annotation.objects.lock(annotation)
+    require_role(actor, row.design.project, Role.ANNOTATOR)
+    if row.assignee_id != actor.pk:
+        raise PermissionDenied(_("This design is not assigned to you."))
+    if row.state not in Annotation.EDITABLE:
+        raise Refused(_("Only a draft or a returned annotation can be changed."))
+    return row
+
+
+def _set_dismissed(annotation: Annotation, ids: list[str]) -> None:
+    annotation.dismissed = ids
+    annotation.save(update_fields=["dismissed"])

@@ -1,0 +1,87 @@
+"""The editor's checks and suggestions for an annotation, with its project's library, switch and lessons."""
+
+import hashlib
+
+import msgspec
+from django.utils.translation import ngettext
+
+from annotator.actions.libraries import current_version
+from annotator.design.checks import Problem, check_entries
+from annotator.design.entries import Entry, load_entries
+from annotator.design.learning import Lesson, Lessons, source_of
+from annotator.design.library import NO_LIBRARY, Library
+from annotator.design.suggestions import guess_component, still_open, suggest
+from annotator.errors import Refused
+from annotator.models import Annotation, LibraryVersion
+from annotator.models.suggestions import LoadedAnswer, Mapping
+
+RECENT_MAPPINGS = 2_000
+
+
+def library_version_of(annotation: Annotation) -> LibraryVersion | None:
+    design = annotation.design
+    return current_version(design.project, design.library) if design.library else None
+
+
+def library_of(annotation: Annotation) -> Library:
+    version = library_version_of(annotation)
+    return version.load() if version else NO_LIBRARY
+
+
+def problems(annotation: Annotation, entries: list[Entry]) -> list[Problem]:
+    return check_entries(entries, annotation.design_version.tree(), library_of(annotation), _lessons(annotation))
+
+
+def require_submittable(annotation: Annotation, entries: list[Entry]) -> None:
+    if errors := [problem for problem in problems(annotation, entries) if problem.error]:
+        message = ngettext(
+            "Fix %(count)d error before submitting: %(first)s",
+            "Fix %(count)d errors before submitting. The first: %(first)s",
+            len(errors),
+        )
+        raise Refused(message % {"count": len(errors), "first": errors[0].message})
+
+
+def suggestions_allowed(annotation: Annotation) -> bool:
+    """Two people who accept the same suggestions would agree for no reason, so a blind pair gets none."""
+    return annotation.design.project.suggestions and not annotation.blind
+
+
+def suggestions(annotation: Annotation, entries: list[Entry]) -> list[Entry]:
+    """Those neither dismissed nor among the entries. A loaded T2 output's come first and win over ours."""
+    if not suggestions_allowed(annotation):
+        return []
+    tree = annotation.design_version.tree()
+    answers = LoadedAnswer.objects.filter(annotation=annotation, design_version=annotation.design_version_id)
+    loaded = load_entries(answers.values_list("entries", flat=True).first() or [])
+    offered: dict[str, Entry] = {}
+    for entry in (*loaded, *suggest(tree, library_of(annotation), _lessons(annotation))):
+        offered.setdefault(entry.id, entry)
+    dismissed = set(annotation.dismissed)
+    return still_open((entry for entry in offered.values() if entry.id not in dismissed), entries, tree)
+
+
+def guess(annotation: Annotation, layer_ids: list[str]) -> Entry:
+    """A Component entry on these layers. Its type and props are filled in only where suggestions are allowed."""
+    library = library_of(annotation) if suggestions_allowed(annotation) else NO_LIBRARY
+    return guess_component(layer_ids, annotation.design_version.tree(), library, _lessons(annotation))
+
+
+def source_key(source: str) -> str:
+    return hashlib.sha256(source.encode()).hexdigest()
+
+
+def _lessons(annotation: Annotation) -> Lessons:
+    design = annotation.design
+    sources = {source_of(layer) for layer in annotation.design_version.tree().layers.values()} - {""}
+    if not sources or not suggestions_allowed(annotation):
+        return Lessons()
+    mappings = Mapping.objects.filter(
+        source__in=[source_key(source) for source in sources],
+        design__project=design.project_id,
+        design__library=design.library,
+        design__deleted_at=None,
+        design__withdrawn_reason="",
+    )
+    rows = mappings.order_by("-pk").values_list("lessons", flat=True)[:RECENT_MAPPINGS]
+    return Lessons(lesson for row in rows for lesson in msgspec.convert(row, list[Lesson]))

@@ -1,0 +1,154 @@
+"""Entries proposed from a design's layers. They count for nothing until someone accepts them."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import msgspec
+
+from annotator.design import limits
+from annotator.design.alignment import RULES, WIDE_GAP, fit_boxes
+from annotator.design.blocks import ICON, Block, blocks_of
+from annotator.design.entries import Entry, Kind, Mode
+from annotator.design.geometry import Rect, bounds
+from annotator.design.learning import Lessons
+from annotator.design.library import Library
+from annotator.design.members import INSIDE_SHARE, LayerTree, Members
+from annotator.design.recognition import Guess, recognise
+from annotator.design.spacing import gaps, length, runs, share
+
+PANELS = frozenset({"Dialog", "Drawer", "Modal", "Popover", "Popup", "Tooltip", "FloatButton", "FloatingBubble"})
+"""Types that position themselves."""
+
+
+def suggest(tree: LayerTree, library: Library, lessons: Lessons | None = None) -> list[Entry]:
+    """In reading order, outer before inner. The same suggestion always has the same id."""
+    found = _propose(tree, library, lessons or Lessons())
+    return as_suggestions(found, tree)[: limits.ENTRIES]
+
+
+def as_suggestions(entries: Iterable[Entry], tree: LayerTree) -> list[Entry]:
+    """The entries that have members, one for each kind and set of members, with ids made from those."""
+    suggestions: dict[str, Entry] = {}
+    for entry in entries:
+        members = tree.members(entry)
+        if members and tree.painting.keys() >= members:
+            key = suggestion_id(entry.kind, members)
+            suggestions.setdefault(key, msgspec.structs.replace(entry, id=key, suggested=True))
+    return list(suggestions.values())
+
+
+def suggestion_id(kind: Kind, members: Members) -> str:
+    return f"s-{kind[0]}{hashlib.sha256(msgspec.json.encode(sorted(members))).hexdigest()[:16]}"
+
+
+def still_open(suggestions: Iterable[Entry], entries: list[Entry], tree: LayerTree) -> list[Entry]:
+    """Those that no entry has taken up, either by beginning as one or by holding the same layers."""
+    taken = {entry.id for entry in entries} | {suggestion_id(entry.kind, tree.members(entry)) for entry in entries}
+    return [suggestion for suggestion in suggestions if suggestion.id not in taken]
+
+
+def guess_component(layer_ids: list[str], tree: LayerTree, library: Library, lessons: Lessons) -> Entry:
+    """A Component entry on these layers, with the type and props that they most likely have, if any."""
+    members = tree.members_under(layer_ids)
+    rect = bounds(tree.boxes[layer_id] for layer_id in layer_ids if layer_id in tree.boxes)
+    entry = Entry(id="guess", kind="component", rect=rect, member_ids=layer_ids)
+    for block in blocks_of(tree).walk():
+        if share(rect, block.rect) < INSIDE_SHARE:
+            continue
+        guess = recognise(block, library, lessons) if tree.members_under(block.layer_ids(tree)) == members else None
+        if guess and not library.dropped(guess.type):
+            entry.type, entry.props = guess.type, guess.props
+            return entry
+    # The field inside an instance is known by the instance's name.
+    for found in suggest(tree, library, lessons):
+        if found.id == suggestion_id("component", members):
+            entry.type, entry.props = found.type, found.props
+    return entry
+
+
+def recognised(root: Block, library: Library, lessons: Lessons) -> Iterator[tuple[Block, Block, Guess | None]]:
+    """Each block with its parent and the component that it is, leaving out what a component draws by itself."""
+    stack = [(block, root) for block in reversed(root.children)]
+    fields: dict[Block, Guess] = {}
+    while stack:
+        block, parent = stack.pop()
+        guess = fields.get(block) or recognise(block, library, lessons)
+        if guess and guess.block is not block:
+            fields[guess.block], guess = guess, None
+        yield block, parent, guess
+        if guess is None or (guess.holds_content and not library.dropped(guess.type)):
+            stack += ((child, block) for child in reversed(block.children))
+
+
+def _propose(tree: LayerTree, library: Library, lessons: Lessons) -> Iterator[Entry]:
+    root = blocks_of(tree)
+    tables: set[Block] = set()
+    for block, parent, guess in recognised(root, library, lessons):
+        if guess and not library.dropped(guess.type):
+            ids = block.layer_ids(tree)
+            yield _entry("component", block.rect, member_ids=ids, type=guess.type, props=guess.props)
+            if guess.type == "Table":
+                # Its rows are the library's; only what sits in a cell is the page's.
+                tables.update(
+                    part
+                    for part in block.walk()
+                    if part.rect.width > block.rect.width / 2 or part.rect.height > 2 * ICON
+                )
+        if block in tables:
+            continue
+        if (mode := _mode(block, parent, root)) and not (guess and guess.type in PANELS):
+            yield _entry("position", block.rect, mode=mode)
+        if guess is None and _is_group(block, root):
+            yield _entry("group", block.rect)
+            yield from _alignment(block)
+
+
+def _entry(kind: Kind, rect: Rect, **fields: Any) -> Entry:
+    return Entry(id=kind, kind=kind, rect=rect, **fields)
+
+
+def _is_group(block: Block, root: Block) -> bool:
+    return len(block.children) > 1 and share(block.rect, root.rect) < 0.999
+
+
+def _alignment(block: Block) -> Iterator[Entry]:
+    """Only where a rule other than the default moves something."""
+    children = [child.rect for child in block.flow if not child.is_line]
+    layout = block.layers[-1].layout if block.layers else None
+    if len(children) < 2 or (
+        layout and (layout.direction == "grid" or layout.wrap) and len(runs(children, "column")) > 1
+    ):
+        return
+    fit = fit_boxes(block.rect, children, layout.direction if layout and layout.direction != "grid" else None)
+    found = runs(children, fit.axis)
+    room = length(block.rect, fit.axis) - sum(end - start for start, end, _held in found)
+    rule = fit.rules[0]
+    if layout:
+        padding = layout.padding if isinstance(layout.padding, tuple) else (layout.padding,) * 4
+        room -= sum(padding[1::2] if fit.axis == "row" else padding[::2])
+        if layout.justify != "space-between":
+            room -= layout.gap * (len(children) - 1)
+        # A frame that starts its children at the start can still hold two apart, by letting one of them stretch.
+        if layout.justify in RULES and (layout.justify != "flex-start" or rule != "space-between"):
+            rule = RULES[layout.justify]
+    elif fit.axis == "column" or (not block.is_surface and (len(found) != 2 or max(gaps(found)) < 3 * WIDE_GAP)):
+        return
+    if rule != "flex-start" and room >= (4 if layout and rule == layout.justify else WIDE_GAP):
+        yield _entry("alignment", block.rect, axis=fit.axis, rule=rule)
+
+
+def _mode(block: Block, parent: Block, root: Block) -> Mode | None:
+    if stated := next((layer.position for layer in block.layers if layer.position), None):
+        backdrop = not block.children and share(block.rect, parent.rect) >= INSIDE_SHARE
+        return None if backdrop or block.is_line else stated
+    rect, page = block.rect, root.rect
+    if not block.floating:
+        # What sits in a corner of a picture is not in its flow.
+        picture = parent.paint is not None and (parent.paint.type == "image" or parent.paint.image)
+        cornered = min(rect.x - parent.rect.x, parent.rect.right - rect.right) <= 16 and (
+            min(rect.y - parent.rect.y, parent.rect.bottom - rect.bottom) <= 16
+        )
+        return "absolute" if picture and cornered and rect.area < parent.rect.area / 4 else None
+    at_edge = rect.y - page.y <= 1 or page.bottom - rect.bottom <= 1
+    return "fixed" if at_edge and rect.width >= page.width - 1 else "absolute"
