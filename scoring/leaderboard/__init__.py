@@ -1,0 +1,1 @@
+"""Ranking and comparing the runs on a release."""

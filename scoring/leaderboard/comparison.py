@@ -1,0 +1,69 @@
+"""Two runs, compared design by design."""
+
+import numpy as np
+from django.utils.translation import gettext as _
+from msgspec import Struct
+
+from annotator.design.errors import InputError
+from scoring.engine.results import DIMENSIONS
+from scoring.leaderboard.board import Board
+from scoring.leaderboard.statistics import differences, scores
+from scoring.leaderboard.summary import summary_of
+from scoring.leaderboard.tables import columns_of
+from scoring.models import Run
+
+WIDEST_GAPS = 20
+
+
+class Gap(Struct):
+    """`difference` is first less second, within a 95% paired bootstrap interval. `p` is of a paired permutation test."""
+
+    first: float | None
+    second: float | None
+    difference: float | None
+    low: float | None
+    high: float | None
+    p: float | None
+
+
+class DesignGap(Struct):
+    design: str
+    first: float
+    second: float
+    difference: float
+
+
+class Comparison(Struct):
+    first: int
+    second: int
+    scores: dict[str, Gap]
+    by: str
+    designs: list[DesignGap] | None
+    """Those that differ most in the column `by`. Null while the references are sealed from the reader."""
+
+
+def compare_runs(board: Board, first: Run, second: Run, by: str = "f1") -> Comparison:
+    task = summary_of(first).task
+    if DIMENSIONS[task] != DIMENSIONS[summary_of(second).task]:
+        raise InputError(_("A T2 run can be compared only with another T2 run."))
+    if first.rules != second.rules:
+        raise InputError(_("These runs were scored under different rules. Score the older one again."))
+    keys = [column.key for column in columns_of(task)]
+    by = by if by in keys else "f1"
+    ours, theirs = board.rows(first), board.rows(second)
+    tests = differences(task, ours, theirs)
+    gaps = {
+        key: Gap(
+            board.scores[first.pk][key].value, board.scores[second.pk][key].value, *tests[key].estimate, tests[key].p
+        )
+        for key in keys
+    }
+    if not board.readable:
+        return Comparison(first.pk, second.pk, gaps, by, None)
+    a, b, names = scores(task, ours)[by], scores(task, theirs)[by], board.keys
+    size = np.nan_to_num(np.abs(a - b))
+    widest = [place for place in np.argsort(-size, kind="stable")[:WIDEST_GAPS] if size[place]]
+    designs = [
+        DesignGap(names[place], float(a[place]), float(b[place]), float(a[place] - b[place])) for place in widest
+    ]
+    return Comparison(first.pk, second.pk, gaps, by, designs)

@@ -1,0 +1,47 @@
+"""A release's designs, sliced by their tags."""
+
+from collections import Counter, defaultdict
+from functools import lru_cache
+from typing import NamedTuple
+
+from annotator.design.bundle import Listing, tag_texts
+from scoring.models import Release
+
+SEALED_SLICE = 20
+"""Whoever cannot read a release's references gets a slice only if it has this many designs, and so has the rest."""
+LISTED_VALUES = 50
+
+
+class Slices(NamedTuple):
+    keys: list[str]
+    """The designs' ids, in the order of a summary's rows."""
+    places: dict[str, list[int]]
+    """The rows of each `tag=value`."""
+
+    def allowed(self, readable: bool) -> dict[str, list[int]]:
+        return {
+            name: places
+            for name, places in self.places.items()
+            if readable or SEALED_SLICE <= len(places) <= len(self.keys) - SEALED_SLICE
+        }
+
+    def listed(self, readable: bool) -> dict[str, int]:
+        """The size of each slice worth offering. A tag such as a description has too many values."""
+        values = Counter(name.partition("=")[0] for name in self.places)
+        return {
+            name: len(places)
+            for name, places in self.allowed(readable).items()
+            if values[name.partition("=")[0]] <= LISTED_VALUES
+        }
+
+
+@lru_cache(8)
+def slices_of(release: Release, _content: str) -> Slices:
+    """Give the release's hash too: a key may be used again, for instance after a backup is restored."""
+    designs = dict(release.designs.values_list("key", "tags").iterator(2000))
+    keys = sorted(designs)
+    places = defaultdict(list)
+    for place, key in enumerate(keys):
+        for tag, value in tag_texts(Listing(id=key, tags=designs[key])).items():
+            places[f"{tag}={value}"].append(place)
+    return Slices(keys, dict(sorted(places.items())))

@@ -1,0 +1,42 @@
+"""What a finished run keeps for the leaderboard, which therefore reads none of its results."""
+
+import zlib
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from scoring.engine.results import Task
+from scoring.leaderboard.statistics import Estimate, Numbers, design_row, estimates
+from scoring.models import Result, Run
+
+
+class Summary(Struct):
+    task: Task
+    scores: dict[str, Estimate]
+    """Over all designs, by column key."""
+    designs: int
+    packed_rows: bytes
+
+    def rows(self) -> Numbers:
+        """One for each design, in the order of their ids."""
+        return np.frombuffer(zlib.decompress(self.packed_rows), "<f8").reshape(self.designs, -1)
+
+
+_decode = msgspec.msgpack.Decoder(Summary).decode
+
+
+def summarize(run: Run) -> bytes:
+    """For `Run.board`, once every result is in."""
+    task = msgspec.convert(run.submission.task, Task)
+    results = run.results.values_list("design__key", "status", "counts", "visual", "quality").iterator(1000)
+    by_key = {
+        key: design_row(task, status != Result.Status.MISSING, counts, visual | quality)
+        for key, status, counts, visual, quality in results
+    }
+    rows = np.array([by_key[key] for key in sorted(by_key)], "<f8")
+    return msgspec.msgpack.encode(Summary(task, estimates([(task, rows)])[0], len(rows), zlib.compress(rows.tobytes())))
+
+
+def summary_of(run: Run) -> Summary:
+    return _decode(run.board or b"")

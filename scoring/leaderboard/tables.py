@@ -1,0 +1,148 @@
+"""The leaderboard's tables. Runs rank together only under one task, one version of the rules and one seal."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from statistics import fmean
+
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from msgspec import Struct
+
+from scoring.engine import columns as engine
+from scoring.engine.columns import Column
+from scoring.engine.results import DIMENSIONS, RULES_VERSION, Task
+from scoring.leaderboard.board import Board
+from scoring.models import Run, Submission
+
+COLUMN_SETS = {
+    "paper": gettext_lazy("F1 and visual fidelity"),
+    "ratios": gettext_lazy("Precision and recall"),
+    "quality": gettext_lazy("CV's parts and code quality"),
+}
+PARTS: dict[str, list[Callable[[Task], list[Column]]]] = {
+    "paper": [engine.paper_columns],
+    "ratios": [engine.ratio_columns],
+    "quality": [engine.cv_part_columns, engine.quality_columns],
+    "all": [engine.paper_columns, engine.ratio_columns, engine.cv_part_columns, engine.quality_columns],
+}
+
+
+class Score(Struct, gc=False):
+    """Ratios are fractions. `low` and `high` bound a 95% bootstrap interval over designs."""
+
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    change: float | None = None
+    """In a T3 table: from the same model's T1, at the precision that tables show."""
+
+
+class Row(Struct):
+    rank: int | None
+    run: int
+    model: str
+    team: str | None
+    published: bool
+    scores: dict[str, Score]
+
+
+class Table(Struct):
+    task: Task
+    rules: str
+    after_opening: bool
+    """Whether its submissions came when the references could be seen."""
+    rows: list[Row]
+    mean: dict[str, Score]
+    """Of the rows' scores at the precision that tables show."""
+
+    @property
+    def title(self) -> str:
+        return str(Submission.Task(self.task).label)
+
+    @property
+    def remarks(self) -> list[str]:
+        return remarks(self.rules, self.after_opening)
+
+    def best(self, column: Column) -> float | None:
+        """The best value as it is shown, if there is a contest."""
+        values = {column.shown(value) for row in self.rows if (value := row.scores[column.key].value) is not None}
+        return max(values, key=lambda value: value * column.better) if len(values) > 1 else None
+
+
+class Leaderboard(Struct):
+    release: str
+    hash: str
+    slice: str
+    designs: int
+    slices: dict[str, int]
+    """The slices on offer, with their number of designs."""
+    tables: list[Table]
+
+
+def remarks(rules: str, after_opening: bool) -> list[str]:
+    """What sets these runs apart from the main ranking."""
+    found = [_("Submitted after the references were opened")] if after_opening else []
+    return found if rules == RULES_VERSION else [*found, _("Scored under rules %(version)s") % {"version": rules}]
+
+
+def columns_of(task: Task, name: str = "all") -> list[Column]:
+    coverage = Column("coverage", _("Coverage"), _("Designs with an output, in percent"), digits=1)
+    return [engine.mean_f1_column(), *(column for part in PARTS[name] for column in part(task)), coverage]
+
+
+def leaderboard(board: Board, sort: str = "f1") -> Leaderboard:
+    """A table without the column `sort` is ranked by its mean F1."""
+    groups = defaultdict(list)
+    for run in board.runs.values():
+        groups[run.rules != RULES_VERSION, run.rules, run.submission.task, run.after_opening].append(run)
+    tasks = {str(task): task for task in DIMENSIONS}
+    return Leaderboard(
+        release=board.release.name,
+        hash=board.release.hash,
+        slice=board.slice,
+        designs=len(board.places),
+        slices=board.slices.listed(board.readable),
+        tables=[_table(board, tasks[key[2]], groups[key], sort) for key in sorted(groups)],
+    )
+
+
+def _table(board: Board, task: Task, runs: list[Run], sort: str) -> Table:
+    columns = columns_of(task)
+    rows = [_row(board, run, columns) for run in reversed(runs)]
+    _rank(rows, next((column for column in columns if column.key == sort), columns[0]))
+    mean = {}
+    for column in columns:
+        scores = [row.scores[column.key] for row in rows]
+        values = [column.shown(score.value) / column.scale for score in scores if score.value is not None]
+        changes = [score.change for score in scores if score.change is not None]
+        # A mean over some of the rows would pass for one over all.
+        mean[column.key] = Score(
+            value=round(fmean(values), 12) if len(values) == len(rows) else None,
+            change=round(fmean(changes), 12) if len(changes) == len(rows) else None,
+        )
+    return Table(task, runs[0].rules, runs[0].after_opening, rows, mean)
+
+
+def _row(board: Board, run: Run, columns: list[Column]) -> Row:
+    submission = run.submission
+    scores = {column.key: Score(*board.scores[run.pk][column.key]) for column in columns}
+    if submission.task == "t3" and (first := board.partner(run, "t1")):
+        for column in columns:
+            score, before = scores[column.key], board.scores[first.pk][column.key].value
+            if score.value is not None and before is not None:
+                score.change = round((column.shown(score.value) - column.shown(before)) / column.scale, 12)
+    team = submission.team.name if submission.team else None
+    return Row(None, run.pk, submission.name, team, submission.published_at is not None, scores)
+
+
+def _rank(rows: list[Row], column: Column) -> None:
+    """Equal scores share a rank, and the earlier run stands first."""
+
+    def key(row: Row) -> tuple[bool, float]:
+        value = row.scores[column.key].value
+        return value is None, -column.better * column.shown(value or 0)
+
+    rows.sort(key=key)
+    ranks: dict[tuple[bool, float], int] = {}
+    for place, row in enumerate(rows, 1):
+        row.rank = None if key(row)[0] else ranks.setdefault(key(row), place)

@@ -1,0 +1,37 @@
+"""A finished run's pooled scores, for any page."""
+
+from typing import Any
+
+from django import template
+
+from scoring.engine.columns import cv_part_columns, paper_columns, quality_columns
+from scoring.leaderboard.summary import summary_of
+from scoring.models import Run
+
+register = template.Library()
+
+
+@register.inclusion_tag("scoring/_score_table.html")
+def score_table(run: Run) -> dict[str, Any]:
+    """It shows no count, so it suits a sealed release."""
+    if not run.board:
+        return {}
+    summary = summary_of(run)
+    task, scores = summary.task, summary.scores
+
+    main = paper_columns(task)
+
+    def texts(suffix: str) -> list[str]:
+        return [column.text(score.value) if (score := scores.get(column.key + suffix)) else "" for column in main]
+
+    return {
+        "columns": main,
+        "values": texts(""),
+        "intervals": [column.span(scores[column.key].low, scores[column.key].high) for column in main],
+        "precisions": texts("_precision"),
+        "recalls": texts("_recall"),
+        "others": [
+            (column, column.text(scores[column.key].value)) for column in cv_part_columns(task) + quality_columns(task)
+        ],
+        "report": run.report,
+    }
