@@ -52,6 +52,8 @@ class Release(models.Model):
     design_count = models.PositiveIntegerField()
     counts = models.JSONField()
     """`[required, optional]` for each kind."""
+    model_tags = models.JSONField(default=list)
+    """The names of the tags that a model gave."""
     created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
     opened_at = models.DateTimeField(null=True, blank=True)

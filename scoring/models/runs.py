@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from annotator import blobs
 from annotator.design.matching import Counts
 from annotator.models import Job, Membership, Project, Role, Team, User
-from scoring.engine.results import DesignResult
+from scoring.engine.results import RULES_VERSION, DesignResult
 from scoring.models.releases import FrozenDesign, Release
 
 
@@ -24,6 +24,11 @@ class SubmissionQuerySet(models.QuerySet["Submission"]):
     def owned_by(self, user: User) -> Self:
         """Those of the user's team; for a manager, all of the project's."""
         return self.filter(_owned_by(user))
+
+    def to_rescore(self, release: Release) -> Self:
+        """Those of its project that have been scored, but have no run on it under the present rules."""
+        scored = self.filter(project=release.project_id, pk__in=Run.objects.done().values("submission"))
+        return scored.exclude(pk__in=release.runs.filter(rules=RULES_VERSION).values("submission"))
 
 
 def _owned_by(user: User) -> Q:
@@ -109,6 +114,7 @@ class Run(models.Model):
     """Whether it counts against its team's quota."""
     served_at = models.DateTimeField(default=timezone.now)
     """When a worker last took work from it, which decides whose turn is next. Also the lease on unpacking."""
+    claim = models.CharField(max_length=32, blank=True)
     attempts = models.PositiveSmallIntegerField(default=0)
     ves_missing = models.BooleanField(default=False, db_index=True)
     ves_job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")

@@ -1,0 +1,40 @@
+"""Making a release's downloads."""
+
+from tempfile import TemporaryFile
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from annotator import blobs
+from annotator.access import require_role
+from annotator.jobs import start_job
+from annotator.models import Event, Job, Role, User
+from scoring import packing
+from scoring.models import Export, Release
+
+
+@transaction.atomic
+def request_export(actor: User, release: Release, kind: str) -> Export:
+    """The release's export of this kind. A job makes it, unless it is there or under way."""
+    require_role(actor, release.project, *Role)
+    if kind != Export.Kind.TASKS and not release.readable_by(actor):
+        raise PermissionDenied(_("This release is sealed, so it offers only the inputs of T1 and T2."))
+    export = Export.objects.select_for_update().get_or_create(release=release, kind=kind)[0]
+    if not export.digest and (export.job is None or export.job.ended):
+        title = _("Exporting %(release)s: %(kind)s") % {"release": release.name, "kind": export.get_kind_display()}
+        export.job = start_job(actor, release.project, export_job, title, {"export": export.pk})
+        export.save(update_fields=["job"])
+        Event.log(actor, "release_exported", release.project, release=release.pk, kind=kind)
+    return export
+
+
+def export_job(job: Job) -> dict[str, Any]:
+    export = Export.objects.select_related("release").get(pk=job.params["export"])
+    with TemporaryFile() as file:
+        packing.write_export(file, export.release, export.kind, job.report)
+        size = file.tell()
+        digest = blobs.put(file)
+    Export.objects.filter(pk=export.pk).update(digest=digest, size=size)
+    return {"export": export.pk, "url": export.release.get_absolute_url()}

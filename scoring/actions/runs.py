@@ -1,0 +1,103 @@
+"""Starting, cancelling and repeating runs. `scoring.work` does the scoring."""
+
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import Min
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from annotator.access import require_role
+from annotator.errors import Refused
+from annotator.jobs import start_job
+from annotator.models import Event, Job, Role, User
+from scoring import terms
+from scoring.engine.results import RULES_VERSION
+from scoring.models import Release, Run, Submission
+from scoring.work import claims, ves
+
+
+def require_owner(actor: User, submission: Submission) -> None:
+    if not submission.is_owned_by(actor):
+        raise PermissionDenied(_("Only the submission's team and the managers can do this."))
+
+
+def new_run(actor: User, submission: Submission, release: Release, **survey: Any) -> Run:
+    opened_at = release.overlapping().aggregate(first=Min("opened_at"))["first"]
+    return Run.objects.create(
+        submission=submission,
+        release=release,
+        rules=RULES_VERSION,
+        after_opening=opened_at is not None and opened_at < submission.created_at,
+        created_by=actor,
+        **survey,
+    )
+
+
+@transaction.atomic
+def start_run(actor: User, run: Run) -> None:
+    """Start a run, or go on with one that failed or was cancelled. Designs already scored keep their results."""
+    require_owner(actor, run.submission)
+    # One start at a time on a release, so that two cannot share the last place in a quota.
+    release = Release.objects.select_for_update(no_key=True).get(pk=run.release_id)
+    run.refresh_from_db()
+    if run.active or run.state == Run.State.DONE:
+        raise Refused(_("This run has already been started."))
+    if run.rules != RULES_VERSION:
+        raise Refused(_("The scoring rules have changed since this run was made. Rescore its submission."))
+    terms.require_admission(actor, run.submission, release)
+    if run.gaps and (cause := terms.coverage_shortfall(run)):
+        raise Refused(cause)
+    run.state, run.error, run.attempts, run.finished_at = Run.State.QUEUED, "", 0, None
+    run.started_at = run.served_at = timezone.now()
+    run.metered = terms.is_metered(actor, release)
+    run.save()
+    run.results.pending().update(attempts=0)
+    Event.log(actor, "run_started", release.project, run=run.pk)
+    claims.wake_worker()
+
+
+@transaction.atomic
+def cancel_run(actor: User, run: Run) -> None:
+    require_owner(actor, run.submission)
+    if not Run.objects.filter(pk=run.pk, state__in=Run.ACTIVE).update(state=Run.State.CANCELLED):
+        raise Refused(_("This run is not being scored."))
+    Event.log(actor, "run_cancelled", run.submission.project, run=run.pk)
+    run.refresh_from_db()
+
+
+@transaction.atomic
+def rescore(actor: User, submission: Submission, release: Release) -> Run:
+    """Score an earlier submission on another release, or under newer rules."""
+    require_owner(actor, submission)
+    Release.objects.select_for_update(no_key=True).get(pk=release.pk)
+    if submission.project_id != release.project_id:
+        raise Refused(_("The submission and the release belong to different projects."))
+    if submission.runs.filter(release=release, rules=RULES_VERSION).exists():
+        raise Refused(_("This submission already has a run on %(release)s.") % {"release": release.name})
+    run = new_run(actor, submission, release)
+    start_run(actor, run)
+    return run
+
+
+@transaction.atomic
+def rescore_all(actor: User, release: Release) -> list[Run]:
+    """Score every earlier submission on this release. It uses nobody's quota."""
+    require_role(actor, release.project, Role.MANAGER)
+    return [rescore(actor, submission, release) for submission in Submission.objects.to_rescore(release).reverse()]
+
+
+@transaction.atomic
+def fill_in_ves(actor: User, run: Run) -> Job:
+    """Compute the VES that a run lacks from its stored renders."""
+    require_owner(actor, run.submission)
+    current = Run.objects.select_for_update().get(pk=run.pk)
+    if not current.ves_missing:
+        raise Refused(_("This run lacks no VES."))
+    if current.ves_job is None or current.ves_job.ended:
+        title = _("Filling in VES for %(name)s") % {"name": run.submission.name}
+        current.ves_job = start_job(actor, run.submission.project, ves.fill_in, title, {"run": run.pk}, claims.QUEUE)
+        current.save(update_fields=["ves_job"])
+        Event.log(actor, "ves_requested", run.submission.project, run=run.pk)
+    return current.ves_job

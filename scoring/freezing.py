@@ -1,0 +1,173 @@
+"""What a release would hold if it were frozen now, and how that differs from an earlier one."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+import msgspec
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from msgspec import Struct
+
+from annotator import blobs
+from annotator.actions.libraries import current_version
+from annotator.design.bundle import content_hash, sha256
+from annotator.design.entries import KIND_NAMES, KINDS
+from annotator.design.errors import InputError
+from annotator.design.ids import id_key
+from annotator.design.reference import compile_reference
+from annotator.models import Design, Project, Tag
+from review.models import Round
+from scoring.models import FrozenDesign, Reference
+
+COMPILED_AT_ONCE = 100
+
+
+class Changes(Struct):
+    """Design ids, by how they differ from an earlier release."""
+
+    added: list[str] = []
+    removed: list[str] = []
+    references: list[str] = []
+    designs: list[str] = []
+    libraries: list[str] = []
+    tags: list[str] = []
+
+    def rows(self) -> list[tuple[str, list[str]]]:
+        rows = [
+            (_("Added"), self.added),
+            (_("Removed"), self.removed),
+            (_("With another reference"), self.references),
+            (_("With other layers, image or assets"), self.designs),
+            (_("With another library version"), self.libraries),
+            (_("With other tags"), self.tags),
+        ]
+        return [row for row in rows if row[1]]
+
+
+def choose_designs(
+    project: Project, collections: Sequence[str] = (), tags: Sequence[str] = (), ids: Sequence[str] = ()
+) -> QuerySet[Design]:
+    """Each choice that is given narrows the set. Tags are `name=value`; any one value of a name will do."""
+    designs = Design.objects.filter(project=project).active()
+    if ids:
+        if unknown := {*map(id_key, ids)}.difference(designs.values_list("folded_key", flat=True)):
+            raise InputError(_("These designs are unknown or withdrawn: %(ids)s.") % {"ids": few(sorted(unknown))})
+        designs = designs.filter(folded_key__in={*map(id_key, ids)})
+    if collections:
+        if unknown := {*collections}.difference(project.collections.values_list("name", flat=True)):
+            raise InputError(_("These collections are unknown: %(names)s.") % {"names": few(sorted(unknown))})
+        designs = designs.filter(collection__name__in=collections)
+    values = defaultdict(list)
+    for name, _sign, value in (tag.partition("=") for tag in tags):
+        values[name].append(value)
+    for name, accepted in values.items():
+        designs = designs.filter(pk__in=Tag.objects.filter(name=name, value__in=accepted).values("design"))
+    return designs
+
+
+def few(names: Sequence[str], most: int = 10) -> str:
+    return ", ".join(names[:most]) + (", …" if len(names) > most else "")
+
+
+def approved_rounds(project: Project, designs: QuerySet[Design]) -> QuerySet[Round]:
+    return Round.objects.for_release(project).filter(annotation__design__in=designs)
+
+
+def compile_rounds(rounds: QuerySet[Round]) -> Iterator[tuple[int, int]]:
+    """Compile those that have no reference yet. Yields how many are done, of how many, after each batch."""
+    waiting = list(rounds.filter(reference=None).values_list("pk", flat=True))
+    ids, done = iter(waiting), 0
+    while batch := list(islice(ids, COMPILED_AT_ONCE)):
+        compiled = [_compile(each) for each in Round.objects.filter(pk__in=batch).select_related("design_version")]
+        Reference.objects.bulk_create(compiled, ignore_conflicts=True)
+        done += len(batch)
+        yield done, len(waiting)
+
+
+def _compile(approved: Round) -> Reference:
+    tree, entries = approved.design_version.tree(), approved.get_entries()
+    reference = msgspec.json.encode(compile_reference(entries, tree), order="deterministic")
+    counted = Counter((entry.kind, entry.required) for entry in entries if tree.members(entry))
+    return Reference(
+        round=approved,
+        digest=blobs.put(reference),
+        counts={kind: [counted[kind, True], counted[kind, False]] for kind in KINDS},
+        left_out=len(entries) - counted.total(),
+    )
+
+
+def frozen_designs(project: Project, rounds: QuerySet[Round]) -> list[FrozenDesign]:
+    """Unsaved rows in the order of their ids. The rounds are read at one moment and compiled if they need it."""
+    related = rounds.select_related("annotation__design__collection", "design_version", "reference")
+    approved = list(related.defer("entries", "accepted", "annotation__entries", "annotation__dismissed"))
+    tags: dict[int, dict[str, str]] = defaultdict(dict)
+    for pk, name, value in Tag.objects.filter(design__project=project).values_list("design", "name", "value"):
+        tags[pk][name] = value
+    libraries = {
+        name: current_version(project, name) for name in {each.annotation.design.library for each in approved} if name
+    }
+    rows = []
+    for each in approved:
+        if not hasattr(each, "reference"):
+            each.reference = _compile(each)
+            Reference.objects.bulk_create([each.reference], ignore_conflicts=True)
+        design, library = each.annotation.design, libraries.get(each.annotation.design.library)
+        row = FrozenDesign(
+            design=design,
+            round=each,
+            design_version=each.design_version,
+            library_version=library,
+            key=design.key,
+            name=design.name,
+            collection=design.collection.name if design.collection else "",
+            source=design.source,
+            tags=tags[design.pk],
+            image=each.design_version.image,
+            reference=each.reference.digest,
+        )
+        row.content = sha256(msgspec.json.encode([row.digests(), library and library.digest], order="deterministic"))
+        rows.append(row)
+    return sorted(rows, key=lambda row: row.key)
+
+
+def release_hash(rows: Sequence[FrozenDesign]) -> str:
+    """The hash that their bundle will have."""
+    checksums = {f"designs/{row.key}/{path}": digest for row in rows for path, digest in row.digests().items()}
+    for version in {row.library_version for row in rows if row.library_version}:
+        checksums[f"libraries/{version.load().name}.json"] = version.digest
+    return content_hash((row.listing() for row in rows), checksums)
+
+
+def pooled_counts(rows: Sequence[FrozenDesign]) -> dict[str, list[int]]:
+    counts = [row.round.reference.counts for row in rows]
+    return {kind: [sum(each[kind][column] for each in counts) for column in (0, 1)] for kind in KINDS}
+
+
+def count_table(counts: dict[str, list[int]]) -> list[dict[str, str | int]]:
+    """Required and optional entries by kind, then in all."""
+    rows = [(kind, _(KIND_NAMES[kind]), *counts[kind]) for kind in KINDS]
+    rows.append(("", _("All"), *(sum(column) for column in zip(*counts.values(), strict=True))))
+    return [
+        {"kind": kind, "name": name, "required": required, "optional": optional, "total": required + optional}
+        for kind, name, required, optional in rows
+    ]
+
+
+def changes(earlier: Iterable[FrozenDesign], later: Iterable[FrozenDesign]) -> Changes:
+    before = {row.design_id: row for row in earlier}
+    found = Changes()
+    for row in later:
+        if not (old := before.pop(row.design_id, None)):
+            found.added.append(row.key)
+            continue
+        for keys, differs in (
+            (found.references, old.reference != row.reference),
+            (found.designs, (old.design_version_id, old.image) != (row.design_version_id, row.image)),
+            (found.libraries, old.library_version_id != row.library_version_id),
+            (found.tags, old.tags != row.tags),
+        ):
+            if differs:
+                keys.append(row.key)
+    found.removed = [row.key for row in before.values()]
+    return found

@@ -1,0 +1,78 @@
+"""What a manager should know before freezing."""
+
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from msgspec import Struct
+
+from annotator.models import Design, Project
+from scoring import freezing
+from scoring.models import FrozenDesign
+
+COMPILE_SECONDS = 2
+
+
+class Preview(Struct, kw_only=True):
+    """Lists hold design ids."""
+
+    unchecked: int = 0
+    """How many references are still to be compiled. Until it is 0 the rest is empty: ask again."""
+    designs: int = 0
+    counts: dict[str, list[int]] = {}
+    unapproved: list[str] = []
+    duplicated: list[str] = []
+    short_of_assets: list[str] = []
+    without_image: list[str] = []
+    without_members: list[str] = []
+    outdated: list[str] = []
+    already_open: list[str] = []
+    changes: freezing.Changes | None = None
+    """Since the project's last release."""
+
+    def concerns(self) -> list[tuple[str, list[str]]]:
+        rows = [
+            (_("Not approved, so left out"), self.unapproved),
+            (_("Duplicates of each other"), self.duplicated),
+            (_("Short of assets"), self.short_of_assets),
+            (_("Without an image, so visual fidelity cannot be scored"), self.without_image),
+            (_("With entries that have no members and will not count"), self.without_members),
+            (_("Approved on an earlier version of the design"), self.outdated),
+            (_("Already in an opened release, so their references are not secret"), self.already_open),
+        ]
+        return [row for row in rows if row[1]]
+
+
+def preview(project: Project, designs: QuerySet[Design]) -> Preview:
+    rounds = freezing.approved_rounds(project, designs)
+    deadline = time.monotonic() + COMPILE_SECONDS
+    for done, total in freezing.compile_rounds(rounds):
+        if done < total and time.monotonic() > deadline:
+            return Preview(unchecked=total - done)
+    rows = freezing.frozen_designs(project, rounds)
+    opened = FrozenDesign.objects.filter(release__project=project, release__opened_at__isnull=False)
+    open_designs = set(opened.values_list("design", flat=True))
+    last = project.releases.first()
+    return Preview(
+        designs=len(rows),
+        counts=freezing.pooled_counts(rows),
+        unapproved=sorted({*designs.values_list("key", flat=True)}.difference(row.key for row in rows)),
+        duplicated=_duplicated(project, rows),
+        short_of_assets=[row.key for row in rows if row.design_version.missing_assets],
+        without_image=[row.key for row in rows if not row.image],
+        without_members=[row.key for row in rows if row.round.reference.left_out],
+        outdated=[row.key for row in rows if row.design_version_id != row.design.version_id],
+        already_open=[row.key for row in rows if row.design_id in open_designs],
+        changes=last and freezing.changes(last.designs.all(), rows),
+    )
+
+
+def _duplicated(project: Project, rows: Sequence[FrozenDesign]) -> list[str]:
+    """Those that share their layers or image with another."""
+    alike = defaultdict(list)
+    for row in rows:
+        for digest in filter(None, (row.design_version.layers, row.image)):
+            alike[digest].append(row.key)
+    return sorted({key for keys in alike.values() if len(keys) > 1 for key in keys})

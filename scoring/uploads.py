@@ -1,0 +1,37 @@
+"""Finding a release's outputs in what a team uploaded."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any, cast
+
+from django.utils.translation import gettext as _
+
+from annotator.design.errors import InputError
+from annotator.design.files import open_files
+from scoring.engine.outputs import Outputs, find_outputs
+from scoring.engine.results import Task
+from scoring.freezing import few
+from scoring.models import Release, Submission
+
+UNKNOWN_KEPT = 1_000
+
+
+@contextmanager
+def open_outputs(source: Path | IO[bytes], submission: Submission, release: Release) -> Iterator[Outputs]:
+    keys = list(release.designs.values_list("key", flat=True))
+    with open_files(source, submission.filename) as folder:
+        outputs = find_outputs(folder, keys, cast(Task, submission.task))
+        if not outputs.given:
+            raise InputError(
+                _("No output is named after a design of %(release)s, such as “%(id)s”. The upload holds: %(names)s.")
+                % {"release": release.name, "id": keys[0], "names": few(outputs.unknown, 5) or _("nothing")}
+            )
+        yield outputs
+
+
+def survey(outputs: Outputs) -> dict[str, Any]:
+    """A run's `given` and `gaps`."""
+    twice = {key: names[:10] for key, names in outputs.twice.items()}
+    gaps = {"missing": outputs.missing, "unknown": outputs.unknown[:UNKNOWN_KEPT], "twice": twice}
+    return {"given": len(outputs.given) - len(twice), "gaps": gaps}

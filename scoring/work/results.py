@@ -1,0 +1,58 @@
+"""Keeping the engine's results, and summing them up."""
+
+from typing import Any, cast
+
+import msgspec
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+
+from annotator import blobs
+from scoring.engine.report import make_report
+from scoring.engine.results import DesignResult, Task
+from scoring.models import Result, Run
+
+SCORE_FIELDS = (
+    *("status", "error", "counts", "visual", "quality", "left_out"),
+    *("versions", "ves_unavailable", "types", "explanation", "render"),
+)
+
+
+def score_fields(result: DesignResult, render: bytes | None = None) -> dict[str, Any]:
+    """The columns of a Result. Its files are stored on the way."""
+    from scoring.engine.explain.tally import tally_types
+
+    fields = {
+        "status": result.status,
+        "error": (result.error or "").replace("\0", ""),
+        "counts": {dimension: msgspec.structs.astuple(counts) for dimension, counts in result.metrics.items()},
+        "visual": result.visual,
+        "quality": result.quality,
+        "left_out": result.left_out,
+        "versions": result.versions,
+        "ves_unavailable": result.ves_unavailable or "",
+        "types": msgspec.to_builtins(tally_types(result.findings)),
+        "explanation": blobs.put(msgspec.msgpack.encode(result)),
+    }
+    return fields | ({"render": blobs.put(render)} if render else {})
+
+
+def full_report(run: Run) -> dict[str, Any]:
+    """What `layermark score --json` prints for the release's bundle and the same outputs."""
+    results = run.results.select_related("design").defer("types").order_by("design").iterator(500)
+    numbers = ((result.design.key, result.numbers()) for result in results)
+    return make_report(cast(Task, run.submission.task), numbers, run.release.hash)
+
+
+def summary_fields(run: Run) -> dict[str, Any]:
+    from scoring.leaderboard.summary import summarize
+
+    run.report = full_report(run)
+    del run.report["designs"]
+    return {"report": run.report, "board": summarize(run), "ves_missing": bool(run.report["ves_unavailable"])}
+
+
+def finish_scored(runs: QuerySet[Run]) -> None:
+    """End those of the runs that have no design left to score."""
+    complete = runs.filter(~Exists(Result.objects.pending().filter(run=OuterRef("pk"))), state=Run.State.SCORING)
+    for run in complete.select_related("submission", "release"):
+        complete.filter(pk=run.pk).update(**summary_fields(run), state=Run.State.DONE, finished_at=timezone.now())

@@ -1,0 +1,92 @@
+"""A slice: a few seconds of one worker thread, spent on whichever runs are due."""
+
+import logging
+import time
+from typing import cast
+
+import msgspec
+from django.db import InterfaceError, OperationalError, transaction
+from django.utils import timezone
+
+from annotator import blobs
+from annotator.design.errors import InputError
+from annotator.jobs import heartbeat
+from scoring.engine.outputs import Output
+from scoring.engine.results import EngineError, Task
+from scoring.models import Result, Run
+from scoring.work import claims
+from scoring.work.results import finish_scored, score_fields
+from scoring.work.unpacking import unpack
+
+logger = logging.getLogger(__name__)
+
+SLICE_SECONDS = 5
+
+
+def work() -> None:
+    """Each slice wakes the next as it begins, so one task is always left waiting for any thread that falls idle."""
+    deadline = time.monotonic() + SLICE_SECONDS
+    if not (run := claims.next_run()):
+        return
+    claims.wake_worker()
+    while run:
+        if run.state == Run.State.QUEUED:
+            _unpack(run)
+        else:
+            _score(run)
+        finish(run)
+        run = claims.next_run() if time.monotonic() < deadline else None
+
+
+def _unpack(run: Run) -> None:
+    if (held := claims.claim_run(run)) is None:
+        return
+    try:
+        with heartbeat(lambda: held.update(served_at=timezone.now())):
+            unpack(run, held)
+    except Exception as error:
+        claims.fail(held, _cause(error, run))
+    claims.wake_worker()
+
+
+def _score(run: Run) -> None:
+    if (held := claims.claim_results(run)) is None:
+        return
+    try:
+        with heartbeat(lambda: held.update(leased_at=timezone.now())):
+            results = held.select_related("design__design_version", "design__library_version")
+            scores = {result.pk: _score_one(result, cast(Task, run.submission.task)) for result in results}
+        with transaction.atomic():
+            for pk, fields in scores.items():
+                held.filter(pk=pk).update(**fields)
+    except Exception as error:
+        claims.give_up(held, _cause(error, run))
+        claims.wake_worker()
+
+
+def _score_one(result: Result, task: Task) -> dict[str, object]:
+    from scoring.engine.scorer import shared_scorer
+
+    if task != "t2" and result.design.library_version:
+        result.design.library_version.require_approved()
+    output = msgspec.msgpack.decode(blobs.read(result.output), type=Output) if result.output else None
+    scored = shared_scorer().score(result.design.load(), output, task)
+    return score_fields(scored.result, scored.render)
+
+
+def finish(run: Run) -> None:
+    row = Run.objects.filter(pk=run.pk)
+    try:
+        finish_scored(row)
+    except Exception as error:
+        claims.fail(row, _cause(error, run))
+
+
+def _cause(error: Exception, run: Run) -> str:
+    """What to tell the team. If the database is away, nothing can be written: the lease runs out instead."""
+    if isinstance(error, OperationalError | InterfaceError):
+        raise error
+    if isinstance(error, InputError | EngineError):
+        return str(error)
+    logger.error("Scoring failed", exc_info=error, extra={"run": run.pk})
+    return getattr(error, "strerror", "") or type(error).__name__  # Its text could quote a reference; the log has it.

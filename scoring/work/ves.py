@@ -1,0 +1,37 @@
+"""Filling in VES from stored renders, once the encoder's weights are there."""
+
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from annotator import blobs
+from annotator.errors import Refused
+from annotator.models import Job
+from scoring.models import Run
+from scoring.work.results import score_fields, summary_fields
+
+
+def available() -> bool:
+    from scoring.engine.visual.encoder import EncoderUnavailable, weights_path
+
+    try:
+        return bool(weights_path())
+    except EncoderUnavailable:
+        return False
+
+
+def fill_in(job: Job) -> dict[str, Any]:
+    from scoring.engine.scorer import fill_ves
+
+    run = Run.objects.select_related("submission", "release").get(pk=job.params["run"])
+    ids = list(run.results.exclude(ves_unavailable="").values_list("pk", flat=True))
+    for done, pk in enumerate(ids, 1):
+        row = run.results.filter(pk=pk)
+        result = row.get()
+        filled = fill_ves(result.design.load(), result.explained(), blobs.read(result.render))
+        if filled.ves_unavailable:
+            raise Refused(_("VES is still unavailable: %(cause)s") % {"cause": filled.ves_unavailable})
+        row.update(**score_fields(filled))
+        job.report(done, len(ids))
+    Run.objects.filter(pk=run.pk).update(**summary_fields(run))
+    return {"run": run.pk, "url": run.get_absolute_url()}
