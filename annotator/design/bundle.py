@@ -39,7 +39,10 @@ class Listing(Struct, kw_only=True, omit_defaults=True):
     name: str = ""
     collection: str = ""
     source: str = ""
-    """Which frame it is in its design tool, as `<file key>/<node id>`, if that is known."""
+    """What tells an import that it has this frame already, such as `<file key>/<node id>`."""
+    source_url: str = ""
+    model_labelled: list[str] = []
+    """The tags whose values a model proposed."""
 
 
 class Manifest(Struct, kw_only=True):

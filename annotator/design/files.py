@@ -12,6 +12,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property, partial
+from io import BytesIO
 from pathlib import Path
 from typing import IO, Any
 
@@ -26,6 +27,20 @@ UTF8_NAMES, ENCRYPTED = 0x800, 0x1
 Content = bytes | Callable[[], bytes]
 """A file's bytes, or a function that fetches them."""
 Tree = dict[str, Any]
+
+
+class Streamed:
+    """Content that can also be read in parts, so that a zip or a table need not fit in memory."""
+
+    __slots__ = ("name", "open")
+
+    def __init__(self, name: str, open: Callable[[], IO[bytes]]) -> None:
+        self.name = name
+        self.open = open
+
+    def __call__(self) -> bytes:
+        with self.open() as stream:
+            return _read_stream(stream, self.name)
 
 
 class File:
@@ -49,6 +64,13 @@ class File:
 
     def read(self) -> bytes:
         return self._content() if callable(self._content) else self._content
+
+    @property
+    def streamed(self) -> bool:
+        return isinstance(self._content, Streamed)
+
+    def open(self) -> IO[bytes]:
+        return self._content.open() if isinstance(self._content, Streamed) else BytesIO(self.read())
 
 
 class Folder:
@@ -199,17 +221,16 @@ def _list(path: str, root: Path, depth: int) -> Iterator[File | Folder]:
                 if entry.is_dir(follow_symlinks=False):
                     yield Folder(name, partial(_list, entry.path, root, depth + 1))
                 elif entry.is_file() and (not entry.is_symlink() or Path(entry.path).resolve().is_relative_to(root)):
-                    yield File(name, partial(_read_path, entry.path, name))
+                    yield File(name, Streamed(name, partial(_open_path, entry.path, name)))
                 else:
                     yield File(name, partial(_not_a_file, name))
     except OSError as error:
         raise _unreadable(_disk_name(path), error) from error
 
 
-def _read_path(path: str, name: str) -> bytes:
+def _open_path(path: str, name: str) -> IO[bytes]:
     try:
-        with open(path, "rb", buffering=0) as stream:  # noqa: PTH123 - a Path costs as much as reading a small file
-            return _read_stream(stream, name)
+        return open(path, "rb", buffering=0)  # noqa: PTH123 - a Path costs as much as reading a small file
     except OSError as error:
         raise _unreadable(name, error) from error
 

@@ -1,5 +1,6 @@
-"""Design ids, which name files on every system."""
+"""Design ids and asset paths, which name files on every system."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Container
@@ -35,6 +36,13 @@ def free_id(wanted: str, taken: Container[str]) -> str:
         return wanted
     stem = wanted.encode()[: ID_BYTES - 10].decode(errors="ignore")
     return next(name for number in count(2) if id_key(name := f"{stem}-{number}") not in taken)
+
+
+def linked_asset_path(url: str) -> str:
+    """Where a design keeps the picture at a link. The query is left out: a signature there differs in every export."""
+    address = url.partition("?")[0]
+    suffix = re.search(r"\.(?:png|jpe?g|webp|gif|svg)$", address, re.IGNORECASE)
+    return f"assets/{hashlib.sha256(address.encode()).hexdigest()[:16]}{suffix[0].lower() if suffix else '.png'}"
 
 
 def _tidy(name: str, size: int) -> str:

@@ -38,11 +38,20 @@ def decode_json(data: bytes) -> Any: ...
 def decode_json(data: bytes, shape: type[T]) -> T: ...
 def decode_json(data: bytes, shape: Any = Any) -> Any:
     """The JSON value, checked against `shape`. It holds no NaN, infinity, NUL or lone surrogate."""
+    return decode_checked(checked_json(data), shape)
+
+
+def checked_json(data: bytes) -> bytes:
+    """The same JSON as plain UTF-8, within the limits."""
     if json.detect_encoding(data) != "utf-8":
         data = decode_text(data).encode()
     if b"\\" in data and SUSPECT_ESCAPE.search(data):
         data = ESCAPE.sub(lambda found: rb"\ufffd" if found[1] else found[0], data)
     _check_size(data)
+    return data
+
+
+def decode_checked(data: bytes, shape: Any = Any) -> Any:
     try:
         return msgspec.json.decode(data, type=shape)
     except UnicodeDecodeError as error:

@@ -1,0 +1,219 @@
+"""Storing one imported design, or an image for one. `annotator.importing` runs whole imports."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from django.db import transaction
+from django.db.models import TextChoices
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from annotator import blobs
+from annotator.access import require_role
+from annotator.design.errors import InputError
+from annotator.design.exports.found import Export
+from annotator.design.ids import check_id, free_id, id_key
+from annotator.design.images import Render
+from annotator.design.layers import encode_layers
+from annotator.design.members import LayerTree
+from annotator.errors import Refused
+from annotator.models import Annotation, Collection, Design, DesignVersion, Event, Project, Role, Tag, User
+
+BY_CONTENT = "="
+"""Starts the `source` of a design whose export named no file: its wanted id and its layers' digest follow."""
+
+_approvers: list[Callable[[User, Annotation], object]] = []
+
+
+class Change(TextChoices):
+    SKIPPED = "skipped", gettext_lazy("Skipped")
+    ADDED = "added", gettext_lazy("Added")
+    UPDATED = "updated", gettext_lazy("New version")
+    ATTACHED = "attached", gettext_lazy("Image attached")
+    UNCHANGED = "unchanged", gettext_lazy("Unchanged")
+
+
+@dataclass
+class Stored:
+    design: Design
+    change: Change
+    notes: list[str] = field(default_factory=list)
+
+
+def on_approved_import(approve: Callable[[User, Annotation], object]) -> None:
+    """Approval takes a round, which this app cannot make: the review app gives its action here at start."""
+    _approvers[:] = [approve]
+
+
+def store_design(
+    actor: User,
+    project: Project,
+    export: Export,
+    *,
+    library: str | None = None,
+    approved: bool = False,
+    same_by_id: bool = False,
+) -> Stored:
+    """Add a design with its annotation, or a new version if the project has this frame and it changed.
+
+    `same_by_id` is the user's word that a design with the export's id is the same frame. `library` is for exports
+    that name none; a bundle's own must have been taken in."""
+    require_role(actor, project, Role.MANAGER)
+    _check_sizes(export)
+    tree = LayerTree(export.root)
+    fresh = DesignVersion(
+        layers=blobs.put(encode_layers(export.root)),
+        assets={path: blobs.put(data) for path, data in sorted(export.assets.items())},
+        width=export.root.rect.width,
+        height=export.root.rect.height,
+        layer_count=len(tree.layers),
+        live_count=len(tree.boxes),
+    )
+    if export.image:
+        fresh.image, fresh.thumbnail = _put_image(export.image)
+    source = export.source or f"{BY_CONTENT}{id_key(export.id)}/{fresh.layers[:32]}"
+    used = {layer.image for layer in tree.layers.values() if layer.image}
+
+    with transaction.atomic():
+        _lock(project)
+        if design := _same_frame(project, export, source, fresh.layers, same_by_id):
+            stored = Stored(design, _update(actor, design, fresh, used))
+            if export.source or design.source.startswith(BY_CONTENT):
+                design.source, design.source_url = source, _link(export) or design.source_url
+                design.save(update_fields=["source", "source_url"])
+        else:
+            if export.library:
+                library = export.library.name
+            design = _create(project, export, source, project.default_library if library is None else library)
+            _add_version(design, fresh, used)
+            Annotation.objects.create(design=design, design_version=fresh)
+            Event.log(actor, "imported", design, number=1)
+            stored = Stored(design, Change.ADDED)
+            if design.key != export.id:
+                stored.notes.append(_("Another design has the id “%(id)s”.") % {"id": export.id})
+        tags = [
+            Tag(design=design, name=name, value=value, model_labelled=name in export.model_labelled)
+            for name, value in export.tags.items()
+        ]
+        Tag.objects.bulk_create(tags, ignore_conflicts=True)
+        if export.entries is not None:
+            stored.notes += _take_reference(actor, design, export, approved)
+    return stored
+
+
+def attach_image(actor: User, design: Design, image: Render) -> Change:
+    """Give a waiting design its image. For one that has another, this makes a new version."""
+    require_role(actor, design.project, Role.MANAGER)
+    digest, thumbnail = _put_image(image)
+    with transaction.atomic():
+        _lock(design.project)
+        design.refresh_from_db(fields=["version"])
+        fresh = DesignVersion.objects.get(design=design, pk=design.version_id)
+        fresh.pk, fresh.image, fresh.thumbnail = None, digest, thumbnail
+        return _update(actor, design, fresh, {layer.image for layer in fresh.tree().root.walk() if layer.image})
+
+
+def _lock(project: Project) -> None:
+    """Two imports at once must not give out one id, or make one frame twice."""
+    Project.objects.select_for_update(no_key=True).only("pk").get(pk=project.pk)
+
+
+def _put_image(image: Render) -> tuple[str, str]:
+    return blobs.put(image.png), blobs.put(image.thumbnail())
+
+
+def _check_sizes(export: Export) -> None:
+    check_id(export.id)
+    texts = [(export.collection, 100), (export.source, 700)]
+    texts += [item for name, value in export.tags.items() for item in ((name, 100), (value, 200))]
+    for text, limit in texts:
+        if len(text) > limit:
+            raise InputError(_("“%(text).40s…” is longer than %(limit)d characters.") % {"text": text, "limit": limit})
+
+
+def _link(export: Export) -> str:
+    return export.source_url if export.source_url.startswith("https://") and len(export.source_url) <= 1000 else ""
+
+
+def _same_frame(project: Project, export: Export, source: str, layers: str, same_by_id: bool) -> Design | None:
+    designs = project.designs.select_related("version")
+    namesake = designs.filter(folded_key=id_key(export.id)).first()
+    if namesake and namesake.version and (same_by_id or namesake.source == source):
+        found: Design | None = namesake
+    else:
+        found = designs.filter(source=source).order_by("pk").first()
+    if not found and namesake and namesake.version and namesake.version.layers == layers:
+        # The same layers under the same id, unless both say that they come from different files.
+        found = namesake if not export.source or namesake.source.startswith(BY_CONTENT) else None
+    if found and found.deleted_at:
+        raise Refused(_("This is the deleted design “%(id)s”. Restore it first.") % {"id": found.key})
+    return found
+
+
+def _create(project: Project, export: Export, source: str, library: str) -> Design:
+    key = export.id
+    if project.designs.filter(folded_key=id_key(key)).exists():
+        alike = project.designs.filter(folded_key__startswith=id_key(key)[:40])
+        key = free_id(key, set(alike.values_list("folded_key", flat=True)))
+    name = export.collection
+    return project.designs.create(
+        key=key,
+        folded_key=id_key(key),
+        name=(export.name or export.root.name or key)[:1000],
+        source=source,
+        source_url=_link(export),
+        library=library,
+        collection=Collection.objects.get_or_create(project=project, name=name)[0] if name else None,
+    )
+
+
+def _add_version(design: Design, fresh: DesignVersion, used: set[str]) -> None:
+    fresh.design, fresh.number = design, design.version.number + 1 if design.version else 1
+    fresh.missing_assets = len(used - fresh.assets.keys())
+    fresh.save(force_insert=True)
+    design.version = fresh
+    design.save(update_fields=["version"])
+
+
+def _update(actor: User, design: Design, fresh: DesignVersion, used: set[str]) -> Change:
+    """An export that only lacks the image or some assets takes nothing away."""
+    latest = design.version
+    assert latest
+    same_layers = fresh.layers == latest.layers
+    kept = {path: digest for path, digest in latest.assets.items() if same_layers or path in used}
+    fresh.assets = kept | fresh.assets
+    if same_layers and not fresh.image:
+        fresh.image, fresh.thumbnail = latest.image, latest.thumbnail
+    if same_layers and fresh.assets == latest.assets and fresh.image == latest.image:
+        return Change.UNCHANGED
+    waiting = design.versions.filter(layers=fresh.layers, image="")
+    if fresh.image and waiting.update(image=fresh.image, thumbnail=fresh.thumbnail):
+        Event.log(actor, "image_attached", design)
+        if same_layers and fresh.assets == latest.assets and not latest.image:
+            return Change.ATTACHED
+    _add_version(design, fresh, used)
+    Event.log(actor, "imported", design, number=fresh.number)
+    for annotation in design.annotations.filter(state__in=Annotation.EDITABLE):
+        from annotator.actions.entries import carry_over
+
+        carry_over(actor, annotation, fresh)
+    return Change.UPDATED
+
+
+def _take_reference(actor: User, design: Design, export: Export, approved: bool) -> list[str]:
+    """A bundle's entries fill an annotation that nobody has begun; they never replace work."""
+    annotation = Annotation.objects.lock(design.annotations.only("pk").get(for_release=True))
+    entries = export.entries or []
+    untouched = annotation.state == Annotation.State.DRAFT and not annotation.blind
+    if annotation.get_entries() != entries:
+        if not untouched or annotation.entries:
+            return [_("Its annotation here differs from the bundle's reference and was kept.")] if entries else []
+        annotation.set_entries(entries)
+        annotation.save()
+        Event.log(actor, "reference_imported", annotation, entries=len(entries))
+    if approved and untouched:
+        try:
+            _approvers[0](actor, annotation)
+        except Refused as refusal:
+            return [str(refusal)]
+    return []

@@ -1,0 +1,94 @@
+"""Importing designs and images."""
+
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import extend_schema
+from rest_framework import parsers, serializers
+from rest_framework.response import Response
+
+from annotator.access import get_project
+from annotator.actions.imports import Change
+from annotator.api.jobs import JobSerializer
+from annotator.design.errors import InputError
+from annotator.importing.report import import_jobs, lines_of
+from annotator.importing.run import Options, parse_tags
+from annotator.importing.uploads import start_import
+from annotator.models import Role
+from annotator.rest import Request, View
+
+
+class ImportOptionsSerializer(serializers.Serializer):
+    library = serializers.CharField(
+        required=False,
+        allow_blank=True,
+        max_length=214,
+        help_text="Default: the project's. Empty for none. A bundle's designs keep their own.",
+    )
+    collection = serializers.CharField(required=False, allow_blank=True, max_length=100)
+    tags = serializers.CharField(required=False, allow_blank=True, max_length=2000, help_text="As in `domain=B, v=2`.")
+
+
+class ImportSerializer(ImportOptionsSerializer):
+    files = serializers.ListField(
+        child=serializers.FileField(allow_empty_file=True),
+        min_length=1,
+        help_text="Exports, zips, Parquet tables, or only images to attach to designs by id or name.",
+    )
+    paths = serializers.ListField(
+        child=serializers.CharField(max_length=2000, trim_whitespace=False),
+        required=False,
+        help_text="Each file's path in its folder, in the order of `files`.",
+    )
+    approved = serializers.BooleanField(default=False, help_text="Take a bundle's references as approved.")
+    same_by_id = serializers.BooleanField(default=False, help_text="A design whose id is taken is a new version.")
+    design = serializers.CharField(
+        required=False, allow_blank=True, max_length=200, help_text="The id that the one frame is a new version of."
+    )
+
+
+class ImportLineSerializer(serializers.Serializer):
+    change = serializers.ChoiceField(Change.choices)
+    origin = serializers.CharField()
+    design = serializers.IntegerField(allow_null=True)
+    key = serializers.CharField()
+    notes = serializers.ListField(child=serializers.CharField())
+
+
+def options_of(values: dict[str, Any]) -> Options:
+    chosen = {name: value for name, value in values.items() if name in Options.__struct_fields__}
+    return Options(**chosen | {"tags": parse_tags(values.get("tags", "").split(","))})
+
+
+class Imports(View):
+    parser_classes = [parsers.MultiPartParser]
+
+    @extend_schema(request=ImportSerializer, responses={202: JobSerializer})
+    def post(self, request: Request, project: str) -> Response:
+        """Start an import. When its job is done, `jobs/{job}/imported/` says what became of each design."""
+        found = get_project(request.user, project, Role.MANAGER)
+        values = self.validated(ImportSerializer)
+        paths = values.get("paths") or [file.name for file in values["files"]]
+        if len(paths) != len(values["files"]):
+            raise InputError(_("Give one path for each file, or none."))
+        job = start_import(request.user, found, list(zip(paths, values["files"], strict=True)), options_of(values))
+        return Response(JobSerializer(job).data, status=202)
+
+
+class Imported(View):
+    filter_backends = ()
+
+    @extend_schema(responses=ImportLineSerializer(many=True))
+    def get(self, request: Request, job: int) -> Response:
+        """What an import did with each design; those that were skipped come first."""
+        found = get_object_or_404(import_jobs(request.user), pk=job)
+        page = self.paginate_queryset(lines_of(found))
+        return self.get_paginated_response(ImportLineSerializer(page, many=True).data)
+
+
+urlpatterns = [
+    path("projects/<slug:project>/imports/", Imports.as_view(), name="api-imports"),
+    path("jobs/<int:job>/imported/", Imported.as_view(), name="api-imported"),
+]

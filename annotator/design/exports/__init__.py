@@ -1,0 +1,1 @@
+"""Reading what design tools export. `sources` is the way in."""

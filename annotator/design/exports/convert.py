@@ -1,0 +1,91 @@
+"""Design exports as a bundle with empty references."""
+
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import msgspec
+
+from annotator.design.bundle import MANIFEST, BundleDesign, Listing, open_bundle
+from annotator.design.bundle_writer import folder_writer, write_bundle
+from annotator.design.errors import InputError
+from annotator.design.exports.found import Export, Found
+from annotator.design.exports.sources import open_source
+from annotator.design.ids import free_id, id_key
+from annotator.design.layers import encode_layers
+from annotator.design.library import NO_LIBRARY, Library
+from annotator.design.reference import Reference
+from annotator.design.text import _
+
+EMPTY_REFERENCE = msgspec.json.format(msgspec.json.encode(Reference())) + b"\n"
+
+
+def convert(sources: Sequence[Path], out: Path, library: Library | None, tell: Callable[[Found], None]) -> int:
+    """Write the bundle and return how many designs it holds. `out` changes only once all of it is written."""
+    out = out.resolve()
+    _check_replaceable(out)
+    taken: set[str] = set()
+
+    def designs() -> Iterator[BundleDesign]:
+        for source in sources:
+            with open_source(source) as parts:
+                # What an earlier run wrote inside the source is not an export.
+                wanted = [part for part in parts if not _lies_in(out, source.resolve(), part.origin)]
+                for found in (found for part in wanted for found in part):
+                    if isinstance(found, Export):
+                        found.id = free_id(found.id, taken)
+                        taken.add(id_key(found.id))
+                        yield _design(found, library or found.library or NO_LIBRARY)
+                    tell(found)
+
+    try:
+        with TemporaryDirectory(prefix="layermark-") as staging:
+            # No checksums, since the references are there to be filled in.
+            write_bundle(folder_writer(Path(staging)), out.name, designs(), checksums=False)
+            if not taken:
+                raise InputError(_("No design could be read."))
+            out.mkdir(parents=True, exist_ok=True)
+            for written in sorted(Path(staging).iterdir(), key=lambda path: path.name == MANIFEST):
+                if (out / written.name).is_dir():
+                    shutil.rmtree(out / written.name)
+                shutil.move(written, out / written.name)
+    except OSError as error:
+        cause = {"path": out, "cause": error.strerror}
+        raise InputError(_("The bundle cannot be written to %(path)s: %(cause)s.") % cause) from error
+    return len(taken)
+
+
+def _lies_in(out: Path, source: Path, origin: str) -> bool:
+    return out != source and out.is_relative_to(source) and (source / origin).is_relative_to(out)
+
+
+def _check_replaceable(out: Path) -> None:
+    """An earlier conversion may be replaced, but nothing that holds somebody's work."""
+    if not out.exists() or (out.is_dir() and not any(out.iterdir())):
+        return
+    if out.is_dir() and (out / MANIFEST).is_file():
+        with open_bundle(out) as bundle:
+            if bundle.files.file("schemas/manifest.schema.json") and not any(design.entries for design in bundle):
+                return
+    raise InputError(_("%(path)s holds other files or filled-in references. Choose a new folder.") % {"path": out})
+
+
+def _design(export: Export, library: Library) -> BundleDesign:
+    listing = Listing(
+        id=export.id,
+        tags=dict(export.tags),
+        name=export.name,
+        collection=export.collection,
+        source=export.source,
+        source_url=export.source_url,
+        model_labelled=export.model_labelled,
+    )
+    return BundleDesign.of(
+        listing,
+        layers=encode_layers(export.root),
+        reference=EMPTY_REFERENCE,
+        image=export.image.png if export.image else None,
+        assets=export.assets,
+        library=library,
+    )

@@ -1,0 +1,240 @@
+"""Figma's four envelopes: a whole file, a nodes reply, one frame and a bare node."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Literal
+from urllib.parse import quote
+
+from msgspec import Raw
+
+from annotator.design.errors import InputError
+from annotator.design.exports.figma_nodes import Box, Document, Node, Outer, Point
+from annotator.design.exports.figma_style import effects_of, fills_of, style_of
+from annotator.design.exports.found import Export, Frame
+from annotator.design.exports.nodes import Budget, Matrix, finish, parse, sides, tidy_rect
+from annotator.design.files import path_parts
+from annotator.design.geometry import Rect, bounds
+from annotator.design.ids import make_id
+from annotator.design.images import Margins
+from annotator.design.layers import Layer, LayerType, Layout, Outline, SourceComponent, check_layers
+from annotator.design.text import _
+
+FILE_LINK = re.compile(r"figma\.com/(?:file|design|proto)/(\w+)(?:/branch/(\w+))?", re.ASCII)
+HOLDERS = frozenset({"DOCUMENT", "CANVAS", "SECTION"})
+DESIGNS = frozenset({"FRAME", "COMPONENT", "COMPONENT_SET", "INSTANCE", "GROUP"})
+VECTORS = frozenset({"VECTOR", "STAR", "REGULAR_POLYGON", "POLYGON", "BOOLEAN_OPERATION", "SVG_ASSET"})
+TYPES: dict[str, LayerType] = {"TEXT": "text", "GROUP": "group", "INSTANCE": "instance"} | dict.fromkeys(  # type: ignore[assignment]
+    VECTORS | {"RECTANGLE", "ELLIPSE", "LINE"}, "shape"
+)
+SHAPES: dict[str, Literal["ellipse", "line"]] = {"ELLIPSE": "ellipse", "LINE": "line"}
+DIRECTIONS: dict[str, Literal["row", "column", "grid"]] = {"HORIZONTAL": "row", "VERTICAL": "column", "GRID": "grid"}
+ALIGNS = {"MIN": "flex-start", "MAX": "flex-end"}
+
+
+def figma_frames(data: bytes) -> list[Frame]:
+    reply = parse(data, Document)
+    link = FILE_LINK.search(reply.source_url)
+    file_key = reply.file_key or (link[2] or link[1] if link else "")
+    if reply.nodes is None:
+        return list(_frames(reply.document or Raw(data), reply, file_key, chosen=True))
+    frames = []
+    for node_id, document in reply.nodes.items():
+        if document and document.document:
+            frames += _frames(document.document, document, file_key, chosen=True)
+        else:
+            frames.append(Frame(node_id, "", _not_sent))
+    # A reply may hold a page and also one of its frames.
+    return list({frame.id: frame for frame in frames}.values())
+
+
+def name_source(export: Export, file_key: str) -> None:
+    """Record which frame of which file it is."""
+    if re.fullmatch(r"\w{1,100}", file_key, re.ASCII) and len(export.root.id) <= 200:
+        export.source = f"{file_key}/{export.root.id}"
+        export.source_url = f"https://www.figma.com/design/{file_key}?node-id={quote(export.root.id.replace(':', '-'))}"
+
+
+def asset_path(image_ref: str) -> str:
+    """Figma2Code has already put a path there; Figma gives a hash."""
+    parts = path_parts(image_ref) if image_ref.removeprefix("./").startswith("assets/") else []
+    return "/".join(parts) if len(parts) > 1 else f"assets/{make_id(image_ref)}.png"
+
+
+def _frames(raw: Raw, document: Document, file_key: str, chosen: bool = False) -> Iterator[Frame]:
+    """A node that was exported by its id is a design whatever its type; a loose caption on a page is not."""
+    try:
+        outer = parse(raw, Outer)
+    except InputError as error:
+        if chosen:
+            raise
+        yield Frame("", "", partial(_raise, error))
+        return
+    if outer.type in HOLDERS:
+        for child in outer.children:
+            yield from _frames(child, document, file_key)
+    elif chosen or outer.type in DESIGNS or not outer.type:
+        yield Frame(outer.id, outer.name, partial(_export, raw, document, file_key))
+
+
+def _raise(error: InputError) -> Export:
+    raise error
+
+
+def _not_sent() -> Export:
+    raise InputError(_("Figma sent nothing for this node: the file does not have it."))
+
+
+def _export(raw: Raw, document: Document, file_key: str) -> Export:
+    node = parse(raw, Node)
+    origin = _rect(node.absolute_bounding_box, 0, 0, rounded=False)
+    if origin is None:
+        raise InputError(_("The frame has no absoluteBoundingBox, so its size is not known."))
+    if not origin.area:
+        # A rule is as high as its stroke.
+        origin = _rect(node.absolute_render_bounds, 0, 0, rounded=False) or origin
+    root = _Converter(document, origin).layer(node, Matrix(), Rect(0, 0, 0, 0), 0)
+    # A hidden frame that was exported is meant to be seen.
+    root.visible = True
+    root.rect = tidy_rect(0, 0, origin.width, origin.height)
+    check_layers(root)
+    export = Export(root=root, name=node.name, margins=_margins(node, origin, root))
+    name_source(export, file_key)
+    return export
+
+
+def _rect(box: Box | None, left: float, top: float, rounded: bool = True) -> Rect | None:
+    if box is None or (box.width is None and box.height is None):
+        return None
+    return (tidy_rect if rounded else Rect)((box.x or 0) - left, (box.y or 0) - top, box.width or 0, box.height or 0)
+
+
+class _Converter(Budget):
+    def __init__(self, document: Document, origin: Rect) -> None:
+        super().__init__()
+        self.document = document
+        self.origin = origin
+
+    def layer(self, node: Node, matrix: Matrix, parent: Rect, depth: int) -> Layer:
+        self.count(depth)
+        if not node.id:
+            raise InputError(_("A layer has no id."))
+        if node.relative_transform:
+            (a, c, _x), (b, d, _y) = node.relative_transform
+            # A node's transform turns and mirrors but never scales.
+            if (a, b, c, d) != (1, 0, 0, 1) and max(map(abs, (a, b, c, d))) < 2:
+                matrix @= Matrix(a, b, c, d)
+        elif node.rotation:
+            matrix @= Matrix.turn(node.rotation)
+        rect = _rect(node.absolute_bounding_box, self.origin.x, self.origin.y)
+        children = [self.layer(child, matrix, rect or parent, depth + 1) for child in node.children]
+        if rect is None:
+            around = bounds([child.rect for child in children if child.rect.area] or [Rect(parent.x, parent.y, 0, 0)])
+            rect = tidy_rect(around.x, around.y, around.width, around.height)
+        fills = fills_of(node)
+        layer = Layer(
+            id=node.id,
+            type=TYPES.get(node.type, "frame"),
+            name=node.name,
+            rect=rect,
+            visible=node.visible,
+            clips=node.clips_content,
+            mask=node.is_mask,
+            text=node.characters,
+            style=style_of(node, rect, fills),
+            shape="vector" if node.type in VECTORS else SHAPES.get(node.type, "rectangle"),
+            rotation=matrix.degrees,
+            component=self.component(node) if node.type == "INSTANCE" else None,
+            layout=_layout(node),
+            position=_position(node),
+            children=children,
+        )
+        for paint in fills:
+            if paint.type == "IMAGE":
+                layer.image = asset_path(paint.image_ref or node.id)
+        if layer.shape == "vector":
+            layer.outlines = _outlines(node, layer, matrix)
+        return finish(layer)
+
+    def component(self, node: Node) -> SourceComponent:
+        components = self.document.components
+        main = components.get(node.component_id)
+        variants = self.document.component_sets.get(main.component_set_id or "") if main else None
+        properties: dict[str, str | bool | float] = {}
+        if main and "=" in main.name:
+            pairs = (pair.partition("=") for pair in main.name.split(","))
+            properties = {name.strip(): value.strip() for name, equals, value in pairs if equals}
+        for name, given in node.component_properties.items():
+            if isinstance(given.value, str | bool):
+                swapped = components.get(str(given.value)) if given.type == "INSTANCE_SWAP" else None
+                properties[re.sub(r"#[\d:]+$", "", name)] = swapped.name if swapped else given.value
+        # Without its set, a variant is named only by its properties; its instances bear the set's name.
+        name = variants.name if variants else main.name if main and "=" not in main.name else node.name
+        return SourceComponent(
+            name=name, key=(main and main.component_set_id) or node.component_id, properties=properties
+        )
+
+
+def _layout(node: Node) -> Layout | None:
+    if node.layout_mode not in DIRECTIONS:
+        return None
+    justify, align = (
+        ALIGNS.get(word, word.lower().replace("_", "-"))
+        for word in (node.primary_axis_align_items, node.counter_axis_align_items)
+    )
+    return Layout(
+        direction=DIRECTIONS[node.layout_mode],
+        justify=justify,
+        align=align,
+        gap=round(float(node.item_spacing), 2),
+        padding=sides([node.padding_top, node.padding_right, node.padding_bottom, node.padding_left]),
+        wrap=node.layout_wrap == "WRAP",
+    )
+
+
+def _position(node: Node) -> Literal["absolute", "fixed", "sticky"] | None:
+    if node.is_fixed or node.scroll_behavior == "FIXED":
+        return "fixed"
+    if node.scroll_behavior == "STICKY_SCROLLS":
+        return "sticky"
+    return "absolute" if node.layout_positioning == "ABSOLUTE" else None
+
+
+def _outlines(node: Node, layer: Layer, matrix: Matrix) -> list[Outline]:
+    size = node.size or Point(layer.rect.width, layer.rect.height)
+    transform = matrix.into_box(size.x, size.y)
+    return [
+        Outline(geometry.path, colour, geometry.winding_rule == "EVENODD", transform)
+        for paths, colour in ((node.fill_geometry, layer.style.fill), (node.stroke_geometry, layer.style.stroke))
+        if colour
+        for geometry in paths
+    ]
+
+
+def _margins(node: Node, origin: Rect, root: Layer) -> list[Margins]:
+    """The areas that a render of the frame may cover, the likeliest first."""
+    frame = root.rect
+    stated = _rect(node.absolute_render_bounds, origin.x, origin.y)
+    # Some exporters leave the stroke's alignment out.
+    shares = {"INSIDE": [0.0], "CENTER": [0.5], "OUTSIDE": [1.0]}.get(node.stroke_align, [0.0, 1.0, 0.5])
+    areas = [stated] if stated else []
+    for share in shares if root.style.stroke else [0.0]:
+        body = frame.grown(node.stroke_weight * share)
+        shadows = [
+            body.grown(effect.radius + effect.spread).moved(offset.x, offset.y)
+            for effect in effects_of(node, "DROP_SHADOW", "LAYER_BLUR")
+            for offset in [effect.offset or Point()]
+        ]
+        areas += [bounds([body, *shadows]), bounds([body, *shadows, *_overflow(root)])]
+    return [Margins(-area.x, -area.y, area.right - frame.width, area.bottom - frame.height) for area in areas]
+
+
+def _overflow(root: Layer) -> Iterator[Rect]:
+    stack = [root]
+    while stack:
+        layer = stack.pop()
+        if layer.visible and layer.style.opacity:
+            if layer.clips or layer.type in ("text", "shape", "image") or layer.style.fill or layer.style.stroke:
+                yield layer.rect
+            if not layer.clips:
+                stack += layer.children

@@ -1,0 +1,124 @@
+"""Figma2Code's samples: the labels in a folder's report.json, and the rows of its Parquet form."""
+
+import posixpath
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any
+
+import msgspec
+
+from annotator.design import limits
+from annotator.design.errors import InputError
+from annotator.design.exports.figma import FILE_LINK, name_source
+from annotator.design.exports.formats import frames_in
+from annotator.design.exports.found import Export, Found, Skipped
+from annotator.design.files import File
+from annotator.design.ids import make_id
+from annotator.design.images import fit_image
+from annotator.design.jsonio import decode_json
+from annotator.design.text import _
+
+REPORT = "report.json"
+TAGS = {
+    "platform": "platform",
+    "complexity": "complexity",
+    "quality_rating": "quality",
+    "theme": "theme",
+    "language": "language",
+    "content": "content",
+}
+COLUMNS = ("root", "filekey", "node_id", "page_url", "annotation", "processed_metadata", "image_refs", "svg_assets")
+ROW_GROUP_BYTES = 2048 * limits.MIB
+
+
+def apply_report(export: Export, report: object) -> None:
+    """Take the labels as tags, and the file key."""
+    if not isinstance(report, dict):
+        return
+    labels = report.get("annotation")
+    if isinstance(labels, str) and labels:
+        labels = decode_json(labels.encode())
+    if isinstance(labels, dict):
+        export.tags |= {
+            tag: str(labels[name])[:200] for name, tag in TAGS.items() if isinstance(labels.get(name), str | int)
+        }
+        # The set's authors had a model choose the content class.
+        export.model_labelled = ["content"] if "content" in export.tags else []
+    link = FILE_LINK.search(str(report.get("page_url")))
+    name_source(export, str(report.get("file_key") or report.get("filekey") or (link[1] if link else "")))
+
+
+def read_parquet(file: File, origin: str) -> Iterator[Found]:
+    with file.open() as stream:
+        for number, row in enumerate(_rows(stream), 1):
+            place = _("%(file)s, row %(row)d") % {"file": origin, "row": number}
+            try:
+                yield _sample(row, file.stem, place)
+            except InputError as error:
+                yield Skipped(place, str(error))
+
+
+def _rows(stream: IO[bytes]) -> Iterator[dict[str, Any]]:
+    try:
+        from pyarrow import parquet
+    except ImportError as error:
+        raise InputError(_("Reading Parquet needs pyarrow: pip install 'layermark[parquet]'")) from error
+    with _parquet_errors():
+        table = parquet.ParquetFile(stream, buffer_size=limits.MIB, pre_buffer=False)
+        names = table.schema_arrow.names
+        if "processed_metadata" not in names:
+            raise InputError(_("The table has no column “processed_metadata”, so it holds no layers."))
+        sizes = [table.metadata.row_group(group).total_byte_size for group in range(table.num_row_groups)]
+        if table.metadata.num_rows > limits.FILE_COUNT or max(sizes, default=0) > ROW_GROUP_BYTES:
+            raise InputError(_("The table is too large. Split it into smaller files."))
+        for batch in table.iter_batches(batch_size=1, columns=[name for name in COLUMNS if name in names]):
+            yield from batch.to_pylist()
+
+
+@contextmanager
+def _parquet_errors() -> Iterator[None]:
+    from pyarrow import ArrowException
+
+    try:
+        yield
+    except (ArrowException, OSError, ValueError) as error:
+        raise InputError(_("This is not a Parquet file, or it is damaged.")) from error
+
+
+def _sample(row: dict[str, Any], stem: str, origin: str) -> Export:
+    metadata = row["processed_metadata"]
+    frames = frames_in(_bytes(metadata) or msgspec.json.encode(metadata, enc_hook=str))
+    if len(frames) > 1:
+        raise InputError(_("The row holds more than one frame."))
+    export = frames[0].read()
+    export.origin = origin
+    apply_report(export, row)
+    export.id = make_id(str(row.get("filekey") or stem), export.root.id)
+    wanted = {posixpath.basename(path): path for path in export.missing_assets}
+    for column in ("image_refs", "svg_assets"):
+        for name, data in _named_files(row.get(column)):
+            if data and (path := wanted.get(posixpath.basename(name))):
+                export.assets[path] = data
+    if image := _bytes(row.get("root")):
+        try:
+            export.image = fit_image(image, export.root.rect, export.margins)
+        except InputError as error:
+            export.notes.append(str(error))
+    return export
+
+
+def _bytes(cell: object) -> bytes:
+    """A cell's content. Hugging Face stores an image as its bytes and its path."""
+    if isinstance(cell, dict):
+        cell = next((cell[name] for name in ("bytes", "content", "data", "image") if cell.get(name)), None)
+        return _bytes(cell)
+    return cell.encode() if isinstance(cell, str) else cell if isinstance(cell, bytes) else b""
+
+
+def _named_files(cell: object) -> Iterator[tuple[str, bytes]]:
+    """An asset is matched to its layer by name only: a guess from the order could put a wrong picture there."""
+    for item in cell.items() if isinstance(cell, dict) else cell if isinstance(cell, list) else ():
+        if isinstance(item, tuple):
+            yield str(item[0]), _bytes(item[1])
+        elif isinstance(item, dict):
+            yield str(item.get("path") or item.get("filename") or item.get("name")), _bytes(item)

@@ -1,0 +1,57 @@
+"""Telling which tool a JSON file came from."""
+
+import re
+from typing import Any
+
+from msgspec import Raw
+
+from annotator.design.errors import InputError
+from annotator.design.exports.figma import figma_frames
+from annotator.design.exports.found import Export, Frame
+from annotator.design.exports.mastergo import mastergo_frames
+from annotator.design.exports.nodes import parse, retyped
+from annotator.design.jsonio import checked_json, decode_checked
+from annotator.design.layers import read_layers
+from annotator.design.text import _
+
+CAPITALISED = re.compile(rb'"(?:X|Children|AbsoluteBoundingBox|Document|Nodes|LayoutStyle)"\s*:')
+DESIGN_WORDS = (b"bsoluteBoundingBox", b"ayoutStyle", b"layermark-design")
+
+
+def frames_in(data: bytes) -> list[Frame]:
+    """The designs in one JSON file; at least one."""
+    data = checked_json(data)
+    if CAPITALISED.search(data):
+        data = retyped(data)
+    if not data.lstrip().startswith(b"{"):
+        decode_checked(data, Raw)
+        raise _unknown()
+    top = decode_checked(data, dict[str, Raw])
+    nodes = bytes(memoryview(top["nodes"])[:1]) if "nodes" in top else b""
+    if "nodeMap" in top or ("dsl" in top and "nodeMap" in parse(top["dsl"], dict[str, Raw])):
+        raise InputError(_("This is the format of MasterGo's plugin API. Export the DSL, which has “nodes”."))
+    if "dsl" in top or nodes == b"[":
+        frames = mastergo_frames(data)
+    elif "document" in top or nodes == b"{" or {"id", "type"} <= top.keys():
+        frames = figma_frames(data)
+    elif {"format", "root"} <= top.keys():
+        root = read_layers(data)
+        frames = [Frame(root.id, root.name, lambda: Export(root=root, name=root.name))]
+    elif "status" in top and (said := top.get("err") or top.get("message")):
+        message: Any = decode_checked(bytes(said))
+        raise InputError(_("This is an error reply, not a design: %(message).200s") % {"message": message})
+    else:
+        raise _unknown()
+    if not frames:
+        raise InputError(_("The export holds no frame."))
+    return frames
+
+
+def looks_like_a_design(data: bytes) -> bool:
+    """A cheap test that a damaged export passes too, so that mending a neighbour changes no id."""
+    data = data.replace(b"\0", b"")
+    return any(word in data for word in DESIGN_WORDS)
+
+
+def _unknown() -> InputError:
+    return InputError(_("This JSON is not an export from Figma or MasterGo."))

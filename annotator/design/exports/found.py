@@ -1,0 +1,99 @@
+"""What reading an export gives: designs, and the causes of those that could not be read."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from annotator.design import limits
+from annotator.design.entries import Entry
+from annotator.design.errors import InputError
+from annotator.design.files import File
+from annotator.design.images import Margins, Render
+from annotator.design.layers import Layer
+from annotator.design.library import Library
+from annotator.design.text import _
+
+ASSET_BYTES = 512 * limits.MIB
+"""For all the assets of one design."""
+
+
+@dataclass(kw_only=True)
+class Export:
+    """One design, ready to be stored or written to a bundle."""
+
+    id: str = ""
+    """The id that it should get if that is free."""
+    root: Layer
+    name: str = ""
+    origin: str = ""
+    """The file that it came from, for reports."""
+    source: str = ""
+    """`<file key>/<node id>`, if the export says."""
+    source_url: str = ""
+    image: Render | None = None
+    margins: list[Margins] = field(default_factory=list)
+    """What a render of it may have around the frame."""
+    assets: dict[str, bytes] = field(default_factory=dict)
+    links: dict[str, str] = field(default_factory=dict)
+    """Where each asset can be downloaded, by path. Links are never stored."""
+    tags: dict[str, str] = field(default_factory=dict)
+    model_labelled: list[str] = field(default_factory=list)
+    collection: str = ""
+    library: Library | None = None
+    """Only a bundle names one."""
+    entries: list[Entry] | None = None
+    """A bundle's reference."""
+    notes: list[str] = field(default_factory=list)
+    """What the user should know although the design was read."""
+
+    @property
+    def missing_assets(self) -> list[str]:
+        return sorted({layer.image for layer in self.root.walk() if layer.image} - self.assets.keys())
+
+    def add_assets(self, files: dict[str, File]) -> None:
+        size = sum(map(len, self.assets.values()))
+        for path, file in files.items():
+            self.assets[path] = file.read()
+            size += len(self.assets[path])
+            if size > ASSET_BYTES:
+                raise too_many_assets()
+
+
+def lacks(has_image: bool, missing_assets: int) -> list[str]:
+    notes = [] if has_image else [_("It has no image yet.")]
+    return [*notes, _("Missing assets: %(count)d.") % {"count": missing_assets}] if missing_assets else notes
+
+
+def too_many_assets() -> InputError:
+    return InputError(_("A design's assets can be at most %(limit)d MiB.") % {"limit": ASSET_BYTES // limits.MIB})
+
+
+@dataclass
+class Skipped:
+    origin: str
+    cause: str
+
+
+Found = Export | Skipped
+
+
+@dataclass
+class Frame:
+    """A design in a file of several. It is converted, and fails, on its own."""
+
+    id: str
+    name: str
+    read: Callable[[], Export]
+
+
+@dataclass
+class Part:
+    """A share of a source that is known before anything is parsed, so that progress has a total."""
+
+    origin: str
+    read: Callable[[], Iterator[Found]]
+
+    def __iter__(self) -> Iterator[Found]:
+        try:
+            yield from self.read()
+        except InputError as error:
+            yield Skipped(self.origin, str(error))

@@ -1,0 +1,277 @@
+"""MasterGo's DSL. It has no render, and its pictures are links."""
+
+import math
+import re
+from functools import partial
+from typing import Any, Literal
+
+from msgspec import Raw, Struct
+
+from annotator.design.errors import InputError
+from annotator.design.exports.found import Export, Frame
+from annotator.design.exports.nodes import Budget, Matrix, Number, finish, parse, sides, tidy_rect
+from annotator.design.ids import linked_asset_path
+from annotator.design.layers import Layer, LayerType, Layout, Outline, SourceComponent, Style, check_layers
+from annotator.design.reference import keyword
+from annotator.design.text import _
+
+TYPES: dict[str, LayerType] = {
+    "GROUP": "group",
+    "INSTANCE": "instance",
+    "TEXT": "text",
+    "LAYER": "shape",
+    "PATH": "shape",
+}
+WEIGHTS = {
+    "extralight|ultralight|纤细": 200,
+    "thin|极细": 100,
+    "light|细": 300,
+    "semibold|demibold|中粗": 600,
+    "medium|中黑": 500,
+    "black|heavy|特粗": 900,
+    "bold|粗": 700,
+}
+NUMERAL = re.compile(r"-?\d{1,9}(?:\.\d+)?")
+CLEAR = re.compile(r"transparent|none|#[0-9a-f]{6}00|rgba\([^()]*,\s*0(\.0*)?\s*\)", re.IGNORECASE)
+
+Measure = str | Number | list[str | Number] | None
+"""A number, or CSS lengths such as `0px 16px`."""
+Key = str | list[Any] | None
+"""A key into `styles`, or the value itself."""
+
+
+class Shape(Struct, rename="camel", gc=False):
+    pass
+
+
+class Place(Shape):
+    width: Number | None = None
+    height: Number | None = None
+    relative_x: Number | None = None
+    relative_y: Number | None = None
+    rotate: Number | None = None
+
+
+class Flex(Shape):
+    flex_direction: str = "row"
+    justify_content: str = "flex-start"
+    align_items: str = "flex-start"
+    flex_wrap: str = ""
+    gap: Measure = None
+    padding: Measure = None
+
+
+class Run(Shape):
+    text: str = ""
+    font: str = ""
+    color: Key = None
+
+
+class Curve(Shape):
+    data: str = ""
+    fill: Key = None
+
+
+class Variant(Shape):
+    properties: dict[str, Any] = {}
+
+
+class Node(Shape):
+    id: str
+    type: str
+    name: str = ""
+    visible: bool = True
+    children: list["Node"] = []
+    layout_style: Place | None = None
+    overflow: str = ""
+    opacity: Number = 1
+    mask: str | bool = ""
+    fill: Key = None
+    stroke_color: Key = None
+    stroke_width: Measure = None
+    stroke_type: str = ""
+    stroke_align: str = ""
+    effect: Key = None
+    border_radius: Measure = None
+    text: list[Run] | str = ""
+    text_color: list[Run] = []
+    text_align: str = "left"
+    text_mode: str = ""
+    path: list[Curve] = []
+    flex_container_info: Flex | None = None
+    component_id: str = ""
+    component_info: Variant | None = None
+
+
+class Named(Shape):
+    id: str = ""
+    name: str = ""
+
+
+class Value(Shape):
+    value: Any = None
+
+
+class Dsl(Shape):
+    dsl: "Dsl | None" = None
+    styles: dict[str, Value] = {}
+    nodes: list[Raw] = []
+
+
+def mastergo_frames(data: bytes) -> list[Frame]:
+    reply = parse(data, Dsl)
+    dsl = reply.dsl or reply
+    roots = [(parse(raw, Named), raw) for raw in dsl.nodes]
+    return [Frame(root.id, root.name, partial(_export, raw, dsl.styles)) for root, raw in roots]
+
+
+def _export(raw: Raw, styles: dict[str, Value]) -> Export:
+    node = parse(raw, Node)
+    converter = _Converter(styles)
+    root = converter.layer(node, Matrix(), 0)
+    root.visible = True
+    check_layers(root)
+    return Export(root=root, name=node.name, links={path: url for url, path in converter.paths.items()})
+
+
+class _Converter(Budget):
+    def __init__(self, styles: dict[str, Value]) -> None:
+        super().__init__()
+        self.styles = styles
+        self.paths: dict[str, str] = {}
+        self.uses: dict[str, int] = {}
+
+    def layer(self, node: Node, matrix: Matrix, depth: int) -> Layer:
+        self.count(depth)
+        if not node.id:
+            raise InputError(_("A layer has no id."))
+        place = node.layout_style or Place()
+        width, height = place.width or 0.0, place.height or 0.0
+        if depth:
+            # A layer turns about its own top left corner, which is what the offsets place.
+            matrix @= Matrix.turn(math.radians(place.rotate or 0), place.relative_x or 0, place.relative_y or 0)
+        box = matrix.around(width, height)
+        paints = self.values(node.fill)
+        links = [paint["url"] for paint in paints if isinstance(paint, dict) and isinstance(paint.get("url"), str)]
+        transform = matrix.into_box(width, height) if node.path else None
+        layer = Layer(
+            id=node.id,
+            type="shape" if node.type.startswith("SVG_") else TYPES.get(node.type, "frame"),
+            name=node.name,
+            rect=tidy_rect(box.x, box.y, box.width, box.height),
+            visible=node.visible,
+            clips=node.overflow == "hidden",
+            mask=bool(node.mask),
+            text=node.text if isinstance(node.text, str) else "".join(run.text for run in node.text),
+            style=self.style(node),
+            shape=_shape(node, width * height),
+            outlines=[Outline(curve.data, self.css(curve.fill), transform=transform) for curve in node.path],
+            rotation=matrix.degrees,
+            component=_component(node) if node.type == "INSTANCE" else None,
+            layout=_layout(node.flex_container_info) if node.flex_container_info else None,
+            image=self.asset_path(links[-1]) if links else None,
+            children=[self.layer(child, matrix, depth + 1) for child in node.children],
+        )
+        return finish(layer)
+
+    def values(self, key: Key) -> list[Any]:
+        if isinstance(key, str):
+            value = self.styles[key].value if key in self.styles else key if key.startswith(("#", "rgb")) else None
+        else:
+            value = key
+        return value if isinstance(value, list) else [value] if value else []
+
+    def css(self, key: Key) -> str | None:
+        """The paints that show, as one CSS background. None of them may carry a link."""
+        paints = [paint.strip(" ;") for paint in self.values(key) if isinstance(paint, str) and "//" not in paint]
+        paints = [paint for paint in paints if paint and not CLEAR.fullmatch(paint)]
+        above = [paint if "gradient(" in paint else f"linear-gradient({paint}, {paint})" for paint in paints[1:]]
+        return ", ".join([*reversed(above), *paints[:1]]) or None
+
+    def style(self, node: Node) -> Style:
+        fields: dict[str, Any] = {}
+        width = sides(_numbers(node.stroke_width) or [1])
+        if width and (stroke := self.css(node.stroke_color)):
+            fields = {"stroke": stroke, "stroke_width": width, "dashed": node.stroke_type == "dashed"}
+            fields["stroke_align"] = node.stroke_align if node.stroke_align in ("center", "outside") else "inside"
+        shadows = []
+        for effect in self.values(node.effect):
+            name, _colon, value = str(effect).rpartition(":")
+            if "blur(" in value:
+                fields["backdrop_blur" if "backdrop" in name else "blur"] = _number(value) or 0.0
+            elif isinstance(effect, str) and name.strip() in ("", "box-shadow") and value.strip(" ;"):
+                shadows.append(value.strip(" ;"))
+        if node.type == "TEXT":
+            fields |= self.typography(node)
+        paint = node.fill or next((part.color for part in node.text_color), None)
+        return Style(
+            fill=self.css(paint or next((curve.fill for curve in node.path), None)),
+            shadow=", ".join(shadows) or None,
+            opacity=round(min(1.0, max(0.0, node.opacity)), 4),
+            radius=sides(_numbers(node.border_radius)),
+            **fields,
+        )
+
+    def typography(self, node: Node) -> dict[str, Any]:
+        runs = [] if isinstance(node.text, str) else node.text
+        fonts = self.values(max(runs, key=lambda run: len(run.text)).font) if runs else []
+        font = fonts[0] if fonts and isinstance(fonts[0], dict) else {}
+        face = str(font.get("style", "")).lower().replace(" ", "")
+        size = _number(font.get("size"))
+        weight = _number(font.get("weight")) or next((n for words, n in WEIGHTS.items() if re.search(words, face)), 400)
+        return {
+            "font_family": str(font["family"]) if font.get("family") else None,
+            "font_size": size,
+            "font_weight": round(weight),
+            "italic": "italic" in face,
+            "line_height": _length(font.get("lineHeight"), size),
+            "letter_spacing": _length(font.get("letterSpacing"), size) or 0.0,
+            "text_decoration": font["decoration"] if font.get("decoration") in ("underline", "line-through") else None,
+            "text_align": node.text_align.lower(),
+            "nowrap": node.text_mode == "single-line",
+        }
+
+    def asset_path(self, url: str) -> str:
+        if url not in self.paths:
+            first = linked_asset_path(url)
+            self.uses[first] = number = self.uses.get(first, 0) + 1
+            self.paths[url] = first if number == 1 else first.replace(".", f"-{number}.")
+        return self.paths[url]
+
+
+def _numbers(value: object) -> list[float]:
+    return [float(numeral) for numeral in NUMERAL.findall(str(value))] if value is not None else []
+
+
+def _number(value: object) -> float | None:
+    return next(iter(_numbers(value)), None)
+
+
+def _length(value: object, font_size: float | None) -> float | None:
+    number = _number(value)
+    return round(number * (font_size or 0) / 100, 2) if number and str(value).endswith("%") else number
+
+
+def _shape(node: Node, area: float) -> Literal["rectangle", "ellipse", "line", "vector"]:
+    if node.type == "SVG_ELLIPSE":
+        return "ellipse"
+    if node.type == "PATH" or node.type.startswith("SVG_"):
+        return "vector"
+    return "line" if node.type == "LAYER" and not area else "rectangle"
+
+
+def _component(node: Node) -> SourceComponent:
+    given = node.component_info.properties if node.component_info else {}
+    properties: dict[str, Any] = {name: value for name, value in given.items() if isinstance(value, str | bool)}
+    return SourceComponent(name=node.name, key=node.component_id, properties=properties)
+
+
+def _layout(flex: Flex) -> Layout:
+    return Layout(
+        direction="column" if flex.flex_direction.startswith("column") else "row",
+        justify=str(keyword(flex.justify_content)),
+        align=str(keyword(flex.align_items)),
+        gap=_number(flex.gap) or 0.0,
+        padding=sides(_numbers(flex.padding)),
+        wrap=flex.flex_wrap == "wrap",
+    )

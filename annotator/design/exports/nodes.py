@@ -1,0 +1,146 @@
+"""What the readers of Figma's and MasterGo's node trees share."""
+
+import math
+from typing import Annotated, Any, NamedTuple, TypeVar
+
+import msgspec
+from msgspec import Meta, Raw
+
+from annotator.design import limits
+from annotator.design.errors import InputError
+from annotator.design.geometry import Rect
+from annotator.design.jsonio import decode_json
+from annotator.design.layers import Layer, Sides, too_many_layers
+from annotator.design.text import _
+
+T = TypeVar("T")
+Number = Annotated[float, Meta(ge=-1e12, le=1e12)]
+"""Bounded, so that no sum or product of them is infinite."""
+LAYER_DEPTH = limits.JSON_DEPTH // 2 - 10
+NAMED_BY_USERS = frozenset({"componentProperties", "properties", "styles", "components", "componentSets"})
+
+
+class Matrix(NamedTuple):
+    """As in SVG's `matrix()`."""
+
+    a: float = 1
+    b: float = 0
+    c: float = 0
+    d: float = 1
+    e: float = 0
+    f: float = 0
+
+    @classmethod
+    def turn(cls, radians: float, x: float = 0, y: float = 0) -> "Matrix":
+        return cls(math.cos(radians), math.sin(radians), -math.sin(radians), math.cos(radians), x, y)
+
+    def __matmul__(self, inner: "Matrix") -> "Matrix":
+        a, b, c, d, e, f = self
+        return Matrix(
+            a * inner.a + c * inner.b,
+            b * inner.a + d * inner.b,
+            a * inner.c + c * inner.d,
+            b * inner.c + d * inner.d,
+            a * inner.e + c * inner.f + e,
+            b * inner.e + d * inner.f + f,
+        )
+
+    @property
+    def degrees(self) -> float:
+        return round(math.degrees(math.atan2(self.b, self.a)), 2) + 0.0
+
+    def around(self, width: float, height: float) -> Rect:
+        """The upright box around a transformed rectangle."""
+        a, b, c, d, e, f = self
+        return Rect(
+            e + min(0, a * width) + min(0, c * height),
+            f + min(0, b * width) + min(0, d * height),
+            abs(a * width) + abs(c * height),
+            abs(b * width) + abs(d * height),
+        )
+
+    def into_box(self, width: float, height: float) -> str | None:
+        """The SVG transform that puts a shape's paths into its upright box."""
+        box = self.around(width, height)
+        values = [round(value, 4) + 0.0 for value in (*self[:4], self.e - box.x, self.f - box.y)]
+        return None if values == [1, 0, 0, 1, 0, 0] else f"matrix({' '.join(f'{value:g}' for value in values)})"
+
+
+class Budget:
+    """Stops a conversion as soon as the tree is past a limit."""
+
+    def __init__(self) -> None:
+        self.layers = 0
+
+    def count(self, depth: int) -> None:
+        self.layers += 1
+        if self.layers > limits.LAYERS:
+            raise too_many_layers()
+        if depth > LAYER_DEPTH:
+            raise InputError(_("Layers are nested more than %(limit)d levels deep.") % {"limit": LAYER_DEPTH})
+
+
+def parse(raw: bytes | Raw, shape: type[T]) -> T:
+    """A part of an export whose bytes `jsonio` has checked."""
+    try:
+        return msgspec.json.decode(raw, type=shape)
+    except (msgspec.ValidationError, UnicodeDecodeError):
+        pass
+    try:
+        return msgspec.json.decode(retyped(bytes(raw)), type=shape, strict=False)
+    except msgspec.ValidationError as error:
+        if "got `str`" in str(error) and ("Expected `object" in str(error) or "Expected `array" in str(error)):
+            message = _(
+                "Layers were turned into text when this file was saved again, as PowerShell's ConvertTo-Json does "
+                "without -Depth 100. Import the original export. (%(cause)s)"
+            )
+        else:
+            message = _("The export is not as expected: %(cause)s")
+        raise InputError(message % {"cause": error}) from error
+
+
+def retyped(data: bytes) -> bytes:
+    """An export that a C# or Java program saved again, without its nulls and with its names starting small."""
+    return msgspec.json.encode(_retyped(decode_json(data), rename=True))
+
+
+def _retyped(value: Any, rename: bool) -> Any:
+    if isinstance(value, list):
+        return [_retyped(item, True) for item in value]
+    if not isinstance(value, dict):
+        return value
+    found = {}
+    for name, item in value.items():
+        if rename and name[:1].isupper() and ":" not in name:
+            name = name[0].lower() + name[1:]
+        if item is not None or ":" in name:
+            found[name] = _retyped(item, not rename or name not in NAMED_BY_USERS)
+    return found
+
+
+def tidy_rect(x: float, y: float, width: float, height: float) -> Rect:
+    """Rounded past the noise of single-precision canvas positions, so that moving a frame changes no layer."""
+    if not all(abs(value) <= limits.COORDINATE for value in (x, y, width, height)):
+        raise InputError(_("A layer is larger or further out than %(limit)d pixels.") % {"limit": limits.COORDINATE})
+    return Rect(round(x, 2) + 0.0, round(y, 2) + 0.0, round(max(0.0, width), 2), round(max(0.0, height), 2))
+
+
+def sides(values: list[float]) -> Sides:
+    """From one to four values in CSS order."""
+    values = [round(float(value), 2) for value in values[:4]] or [0.0]
+    if len(set(values)) == 1:
+        return values[0]
+    top, right = values[:2]
+    return top, right, values[2] if len(values) > 2 else top, values[3] if len(values) > 3 else right
+
+
+def finish(layer: Layer) -> Layer:
+    """Settle what depends on a layer's children."""
+    if layer.image and not layer.children and layer.type in ("shape", "frame"):
+        layer.type = "image"
+    elif layer.image and not layer.style.fill:
+        layer.style = msgspec.structs.replace(layer.style, fill=f'url("{layer.image}")')
+    # A mask behind all its siblings hides whatever leaves it, and such a group is no larger than its mask.
+    if layer.children and (first := layer.children[0]).mask and first.visible:
+        layer.clips = layer.clips or layer.rect.grown(0.5).contains(first.rect)
+    return layer

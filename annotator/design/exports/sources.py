@@ -1,0 +1,231 @@
+"""Finding the designs in a file, a folder or a zip, with their ids, images and assets."""
+
+import posixpath
+from collections import ChainMap, Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from itertools import islice
+from pathlib import Path
+from urllib.parse import unquote
+
+from annotator.design import images
+from annotator.design.bundle import MANIFEST, Bundle
+from annotator.design.errors import InputError
+from annotator.design.exports.figma2code import REPORT, apply_report, read_parquet
+from annotator.design.exports.formats import frames_in, looks_like_a_design
+from annotator.design.exports.found import Export, Found, Frame, Part, Skipped
+from annotator.design.exports.pictures import by_name, name_key, take_any, take_named
+from annotator.design.files import File, Folder, open_files
+from annotator.design.ids import make_id
+from annotator.design.jsonio import decode_json
+from annotator.design.text import _
+
+NOT_SEARCHED = frozenset({"assets", "node_modules"})
+PLAIN_STEMS = frozenset({"design", "processed_metadata", "data", "dsl", "export", "figma", "frame", "index", "layers"})
+"""Names that say nothing about the design."""
+
+
+@contextmanager
+def open_source(path: Path) -> Iterator[list[Part]]:
+    """The parts of a source on disk. A JSON file is read together with the images and assets beside it."""
+    with ExitStack() as stack:
+        try:
+            if path.is_file() and path.suffix.lower() != ".zip":
+                beside = stack.enter_context(open_files(path.resolve().parent))
+                parts = _lone_file(beside, path.resolve().name, stack)
+            else:
+                parts = parts_of(stack.enter_context(open_files(path)), stack)
+        except InputError as error:
+            parts = [_refusal(path.name, str(error))]
+        yield parts
+
+
+def parts_of(folder: Folder, stack: ExitStack) -> list[Part]:
+    """Everything below a folder. Zips that it holds stay open as long as `stack`."""
+    parts = _Place.survey(folder, "", None).parts(stack)
+    return parts or [_refusal(folder.name or ".", _("There is no JSON export, Parquet table or bundle here."))]
+
+
+def only_images(folder: Folder) -> bool:
+    """Whether there are images but no exports, so that the images must be for designs that are already there."""
+    place = _Place.survey(folder, "", None)
+    return bool(place.pictures) and not place.exports and not place.below
+
+
+def _lone_file(beside: Folder, name: str, stack: ExitStack) -> list[Part]:
+    file = beside.file(name)
+    if file is None:
+        return []
+    if _is_bundle(beside) and file is beside.file(MANIFEST):
+        return parts_of(beside, stack)
+    near = [*beside.files, *filter(None, map(beside.folder, ("assets", "images")))]
+    place = _Place.survey(Folder(beside.name if file.stem.lower() in PLAIN_STEMS else "", lambda: near), "", None)
+    return place.file_parts(file, stack)
+
+
+def _refusal(origin: str, cause: str) -> Part:
+    return Part(origin, lambda: iter([Skipped(origin, cause)]))
+
+
+def _is_bundle(folder: Folder) -> bool:
+    manifest = folder.file(MANIFEST)
+    with suppress(InputError):
+        return bool(manifest and (folder.folder("designs") or b"layermark-bundle" in manifest.read()))
+    return False
+
+
+@dataclass
+class _Place:
+    """A folder, with the images that it holds itself or in folders without exports."""
+
+    folder: Folder
+    path: str
+    above: "_Place | None"
+    exports: list[File] = field(default_factory=list)
+    pictures: list[File] = field(default_factory=list)
+    below: list["_Place"] = field(default_factory=list)
+
+    @classmethod
+    def survey(cls, folder: Folder, path: str, above: "_Place | None") -> "_Place":
+        place = cls(folder, path, above)
+        for file in folder.files:
+            if file.suffix in images.SUFFIXES:
+                place.pictures.append(file)
+            elif file.suffix in (".json", ".parquet", ".zip", ".fig", ".sketch", ".mg"):
+                place.exports.append(file)
+        if len(place.exports) > 1:
+            place.exports = [file for file in place.exports if file.name.lower() != REPORT or _holds_design(file)]
+        for inner in [] if _is_bundle(folder) else folder.folders:
+            if inner.name.lower() not in NOT_SEARCHED or not place.exports:
+                lower = cls.survey(inner, f"{path}{inner.name}/", place)
+                if lower.exports or lower.below:
+                    place.below.append(lower)
+                else:
+                    place.pictures += lower.pictures
+        return place
+
+    def parts(self, stack: ExitStack) -> list[Part]:
+        if _is_bundle(self.folder):
+            return _bundle_parts(self.folder, self.path)
+        own = [part for file in self.exports for part in self.file_parts(file, stack)]
+        return own + [part for lower in self.below for part in lower.parts(stack)]
+
+    def file_parts(self, file: File, stack: ExitStack) -> list[Part]:
+        origin = self.path + file.name
+        if file.suffix == ".parquet":
+            return [Part(origin, partial(read_parquet, file, origin))]
+        if file.suffix in (".fig", ".sketch", ".mg"):
+            return [_refusal(origin, _("A design tool's own file cannot be read. Export its frames as JSON."))]
+        if file.suffix in images.SUFFIXES:
+            return [_refusal(origin, _("An image is not a design. Give its JSON export."))]
+        if file.suffix != ".zip":
+            return [Part(origin, partial(self.read, file, origin))]
+        if not file.streamed:
+            return [_refusal(origin, _("A zip inside a zip is not opened. Give it on its own."))]
+        try:
+            inside = stack.enter_context(open_files(stack.enter_context(file.open()), file.name))
+            parts = _Place.survey(inside, f"{origin}/", None).parts(stack)
+        except InputError as error:
+            return [_refusal(origin, str(error))]
+        return parts or [_refusal(origin, _("There is no JSON export, Parquet table or bundle here."))]
+
+    def read(self, file: File, origin: str) -> Iterator[Found]:
+        frames = frames_in(file.read())
+        names = Counter(name_key(frame.name) for frame in frames)
+        for frame in frames:
+            place = origin if len(frames) == 1 else f"{origin} › {frame.name[:80]} ({frame.id[:80]})"
+            try:
+                export = frame.read()
+                export.origin = place
+                self.complete(export, file, frame, len(frames) == 1, names[name_key(frame.name)] == 1)
+            except InputError as error:
+                yield Skipped(place, str(error))
+            else:
+                yield export
+
+    def complete(self, export: Export, file: File, frame: Frame, only: bool, name_is_its_own: bool) -> None:
+        alone = only and self.holds_one_design
+        export.id = make_id((alone and self.folder.name) or file.stem, "" if only else frame.id)
+        names = [f"{file.stem}-{frame.id}", file.stem * only, frame.id, export.id, frame.name * name_is_its_own]
+        keys = dict.fromkeys(filter(None, map(name_key, names)))
+        # A frame's name may also be the name of another export here, whose image that would be.
+        keys = {key: None for key in keys if key == name_key(file.stem) or key not in self.stems}
+        if not take_named(export, [picture for key in keys for picture in self.named.get(key, [])]) and alone:
+            take_any(export, {key: files for key, files in self.named.maps[0].items() if key not in keys})
+        if alone:
+            export.add_assets(self.assets)
+            if (report := self.folder.file(REPORT)) and report is not file:
+                apply_report(export, decode_json(report.read()))
+        export.add_assets({path: found for path in export.missing_assets if (found := self.asset(path, export))})
+
+    def asset(self, path: str, export: Export) -> File | None:
+        """The file at the asset's path, or one named like its Figma hash or its link."""
+        link_name = unquote(export.links.get(path, path).partition("?")[0])
+        stem = posixpath.splitext(posixpath.basename(link_name))[0]
+        return self.folder.file(path) or self.loose_assets.get(stem.casefold())
+
+    @cached_property
+    def holds_one_design(self) -> bool:
+        designs = self.exports if len(self.exports) == 1 else filter(_holds_design, self.exports)
+        return len(list(islice(designs, 2))) <= 1 and not any(lower.has_designs for lower in self.below)
+
+    @cached_property
+    def has_designs(self) -> bool:
+        return any(map(_holds_design, self.exports)) or any(lower.has_designs for lower in self.below)
+
+    @cached_property
+    def stems(self) -> set[str]:
+        return {name_key(file.stem) for file in self.exports}
+
+    @cached_property
+    def named(self) -> ChainMap[str, list[File]]:
+        return ChainMap(by_name(self.pictures), *(self.above.named.maps if self.above else ()))
+
+    @cached_property
+    def assets(self) -> dict[str, File]:
+        folder = self.folder.folder("assets")
+        return {f"assets/{path}": file for path, file in folder.walk()} if folder else {}
+
+    @cached_property
+    def loose_assets(self) -> dict[str, File]:
+        return {file.stem.casefold(): file for file in (*self.pictures, *self.assets.values())}
+
+
+def _holds_design(file: File) -> bool:
+    with suppress(InputError):
+        return file.suffix == ".json" and looks_like_a_design(file.read())
+    return False
+
+
+def _bundle_parts(folder: Folder, path: str) -> list[Part]:
+    try:
+        bundle = Bundle(folder)
+    except InputError as error:
+        return [_refusal(path + MANIFEST, str(error).removeprefix(f"{MANIFEST}: "))]
+    origins = {design_id: f"{path}designs/{design_id}" for design_id in bundle.listings}
+    parts = [Part(origin, partial(_bundle_design, bundle, key, origin)) for key, origin in origins.items()]
+    return parts or [_refusal(path + MANIFEST, _("The bundle holds no design."))]
+
+
+def _bundle_design(bundle: Bundle, design_id: str, origin: str) -> Iterator[Found]:
+    design = bundle.design(design_id)
+    listing = design.listing
+    export = Export(
+        id=design.id,
+        root=design.root,
+        name=listing.name or design.root.name,
+        origin=origin,
+        source=listing.source,
+        source_url=listing.source_url,
+        tags=design.tags,
+        model_labelled=listing.model_labelled,
+        collection=listing.collection,
+        library=design.library,
+        entries=design.entries,
+    )
+    export.add_assets(design.assets)
+    if image := design.image:
+        take_named(export, [File("image.png", image)])
+    yield export

@@ -1,0 +1,1 @@
+"""Whole imports: uploads, the job that reads them, images in bulk and asset downloads."""

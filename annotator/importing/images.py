@@ -1,0 +1,83 @@
+"""Attaching images in bulk to the designs that they are named after."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cached_property
+
+from django.utils.translation import gettext as _
+
+from annotator.access import require_role
+from annotator.actions.imports import attach_image
+from annotator.design.errors import InputError
+from annotator.design.exports.pictures import USUAL_NAMES, image_key, name_key, sharpness
+from annotator.design.files import File, Folder
+from annotator.design.geometry import Rect
+from annotator.design.images import SUFFIXES, fit_image
+from annotator.importing.report import Line, skipped
+from annotator.models import Design, Project, Role, User
+
+
+def attach_images(
+    actor: User, project: Project, folder: Folder, key: str, progress: Callable[[int, int], None]
+) -> Iterator[Line]:
+    """With a `key`, the images are for that design whatever their names."""
+    require_role(actor, project, Role.MANAGER)
+    files = [(path, file) for path, file in folder.walk() if file.suffix in SUFFIXES]
+    files.sort(key=lambda item: sharpness(item[1]), reverse=True)
+    finder = _Finder(project)
+    served: dict[int, str] = {}
+    for done, (path, file) in enumerate(files):
+        progress(done, len(files))
+        try:
+            found = project.designs.filter(key=key) if key else project.designs.filter(pk=finder.find(path, file))
+            design = found.select_related("version").get()
+            if design.pk in served:
+                cause = _("“%(id)s” already got %(file)s.") % {"id": design.key, "file": served[design.pk]}
+                raise InputError(cause)
+            assert design.version
+            image = fit_image(file.read(), Rect(0, 0, design.version.width, design.version.height))
+            change = attach_image(actor, design, image)
+        except InputError as error:
+            yield skipped(path, error)
+        else:
+            served[design.pk] = path
+            yield Line(change=change.value, origin=path, design=design.pk, key=design.key)
+
+
+class _Finder:
+    """By id among all designs; by name or frame id only among those that wait, so that no image is replaced by luck."""
+
+    def __init__(self, project: Project) -> None:
+        self.designs = project.designs.filter(deleted_at=None)
+        self.keys: dict[int, str] = {}
+        self.by_id: dict[str, list[int]] = defaultdict(list)
+        self.by_name: dict[str, list[int]] = defaultdict(list)
+        for pk, key, name, image in self.designs.values_list("pk", "key", "name", "version__image"):
+            self.keys[pk] = key
+            self.by_id[name_key(key)].append(pk)
+            if not image:
+                self.by_name[name_key(name)].append(pk)
+
+    @cached_property
+    def by_frame_id(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        design: Design
+        for design in self.designs.filter(version__image="").select_related("version").iterator():
+            if design.version:
+                found[name_key(design.version.tree().root.id)].append(design.pk)
+        return found
+
+    def find(self, path: str, file: File) -> int:
+        name = image_key(file)
+        if name in USUAL_NAMES and "/" in path:
+            name = name_key(path.split("/")[-2])
+        found = self.by_id.get(name) or self.by_name.get(name) or self.by_frame_id.get(name)
+        if not found:
+            raise InputError(_("No design has this id, and none that waits for an image has this name."))
+        found = [pk for pk in found if self.keys[pk] == file.stem] or found
+        if len(found) > 1:
+            raise InputError(
+                _("Several designs have this name: %(ids)s. Name the image by the id.")
+                % {"ids": ", ".join(self.keys[pk] for pk in found[:5])}
+            )
+        return found[0]

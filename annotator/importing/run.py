@@ -1,0 +1,137 @@
+"""Importing the parts of a source, each design on its own."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+
+import httpx
+from django.utils.translation import gettext as _
+from msgspec import Struct
+
+from annotator.access import require_role
+from annotator.actions.imports import store_design
+from annotator.actions.libraries import current_version, project_library, take_in_library
+from annotator.design.errors import InputError
+from annotator.design.exports.found import Export, Found, Part, Skipped, lacks
+from annotator.design.library import Library
+from annotator.importing.downloads import allowed_hosts, download_assets
+from annotator.importing.report import Line, skipped
+from annotator.models import Project, Role, User
+
+Progress = Callable[[int, int], None]
+
+
+class Options(Struct, kw_only=True):
+    library: str | None = None
+    """For designs that do not come from a bundle. None is the project's default, and empty is no library."""
+    collection: str = ""
+    tags: dict[str, str] = {}
+    approved: bool = False
+    """Whether a bundle's references arrive as approved."""
+    same_by_id: bool = False
+    """Whether a design whose id is taken is a new version of the one that has it."""
+    design: str = ""
+    """The id of the design that the one frame given is a new version of."""
+
+
+def parse_tags(pairs: Iterable[str]) -> dict[str, str]:
+    tags = {}
+    for pair in filter(str.strip, pairs):
+        name, _equals, value = map(str.strip, pair.partition("="))
+        if not name or not value:
+            raise InputError(_("Write a tag as name=value, not “%(text)s”.") % {"text": pair.strip()})
+        tags[name] = value
+    return tags
+
+
+def check_options(actor: User, project: Project, options: Options) -> None:
+    require_role(actor, project, Role.MANAGER)
+    project_library(project, options.library or "")
+    if options.design and not project.designs.filter(key=options.design, deleted_at=None).exists():
+        raise InputError(_("This project has no design “%(id)s”.") % {"id": options.design})
+
+
+def import_parts(
+    actor: User, project: Project, parts: Sequence[Part], options: Options, progress: Progress
+) -> Iterator[Line]:
+    def read() -> Iterator[Found]:
+        for done, part in enumerate(parts):
+            progress(done, len(parts))
+            yield from part
+
+    return import_found(actor, project, read(), options)
+
+
+def import_found(actor: User, project: Project, found: Iterable[Found], options: Options) -> Iterator[Line]:
+    check_options(actor, project, options)
+    run = _Run(actor, project, options)
+    try:
+        for item in _only_one(found, options.design) if options.design else found:
+            try:
+                yield skipped(item.origin, item.cause) if isinstance(item, Skipped) else run.store(item)
+            except InputError as error:
+                yield skipped(item.origin, error)
+    finally:
+        if "client" in vars(run):
+            run.client.close()
+
+
+def _only_one(found: Iterable[Found], key: str) -> list[Found]:
+    items: list[Found] = []
+    export = None
+    for item in found:
+        items.append(item)
+        if isinstance(item, Export):
+            if export:
+                raise InputError(_("A new version of one design takes one frame, and here are several."))
+            export, item.id = item, key
+    return items
+
+
+class _Run:
+    def __init__(self, actor: User, project: Project, options: Options) -> None:
+        self.actor, self.project, self.options = actor, project, options
+        self.allowed = allowed_hosts()
+        self.seen: dict[str, str] = {}
+        self.libraries: dict[str, tuple[Library, list[str]]] = {}
+
+    @cached_property
+    def client(self) -> httpx.Client:
+        return httpx.Client(timeout=20)
+
+    def store(self, export: Export) -> Line:
+        options = self.options
+        same_by_id = options.same_by_id or bool(options.design)
+        # Which of two copies is the later one cannot be told, and taking both would add versions at every retry.
+        identities = [export.source] * bool(export.source) + [f"id {export.id.casefold()}"] * same_by_id
+        if earlier := next(filter(None, map(self.seen.get, identities)), None):
+            raise InputError(_("This import already has the same frame, from %(file)s.") % {"file": earlier})
+        if export.links:
+            download_assets(self.client, export, self.allowed)
+        if export.library and export.library.name:
+            export.notes += self.take_in(export.library)
+        export.tags |= options.tags
+        export.collection = options.collection or export.collection
+        stored = store_design(
+            self.actor, self.project, export, library=options.library, approved=options.approved, same_by_id=same_by_id
+        )
+        self.seen |= dict.fromkeys(identities, export.origin)
+        version = stored.design.version
+        assert version
+        return Line(
+            change=stored.change.value,
+            origin=export.origin,
+            design=stored.design.pk,
+            key=stored.design.key,
+            notes=export.notes + stored.notes + lacks(bool(version.image or export.image), version.missing_assets),
+        )
+
+    def take_in(self, library: Library) -> list[str]:
+        known = self.libraries.get(library.name)
+        if not known or known[0] is not library:
+            version = take_in_library(self.actor, self.project, library)
+            notes = []
+            if version != current_version(self.project, library.name):
+                note = _("The project uses another version of %(name)s. The bundle's is on the Libraries page.")
+                notes.append(note % {"name": library.name})
+            known = self.libraries[library.name] = library, notes
+        return known[1]

@@ -1,0 +1,115 @@
+"""An upload, from the request that stores it to the job that imports it."""
+
+import io
+import secrets
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, Any
+
+import msgspec
+from django.core.files.storage import default_storage
+from django.utils.translation import gettext as _
+
+from annotator import blobs
+from annotator.design.errors import InputError
+from annotator.design.exports.sources import only_images, parts_of
+from annotator.design.files import Folder, Streamed, open_files, path_parts
+from annotator.importing.images import attach_images
+from annotator.importing.report import Line, job_result
+from annotator.importing.run import Options, Progress, check_options, import_parts
+from annotator.jobs import start_job
+from annotator.models import Job, Project, User
+
+
+def start_import(actor: User, project: Project, files: Sequence[tuple[str, IO[bytes]]], options: Options) -> Job:
+    """Keep the files, given with their paths, end to end in one blob, and queue their import."""
+    check_options(actor, project, options)
+    if not files:
+        raise InputError(_("Choose at least one file."))
+    index = []
+    with TemporaryFile() as pack:
+        for path, stream in files:
+            start = pack.tell()
+            shutil.copyfileobj(stream, pack)
+            index.append(("/".join(path_parts(path)), start, pack.tell() - start))
+        # Makes the blob this job's alone, so that it can be removed with the links in it.
+        pack.write(secrets.token_bytes(16))
+        pack.seek(0)
+        params = {"upload": blobs.put(pack), "files": index, "options": msgspec.to_builtins(options)}
+    names = list(dict.fromkeys(path.partition("/")[0] for path, _start, _size in index))
+    title = _("Import %(names)s") % {"names": ", ".join(names[:3])[:200] + "…" * (len(names) > 3)}
+    return start_job(actor, project, import_upload, title, params)
+
+
+def import_upload(job: Job) -> dict[str, Any]:
+    assert job.project
+    if not job.result:
+        with blobs.local_path(job.params["upload"]) as pack:
+            folder = Folder.of(
+                {path: Streamed(path, partial(_open_slice, pack, *at)) for path, *at in _distinct(job.params["files"])}
+            )
+            options = msgspec.convert(job.params["options"], Options)
+            job.result = job_result(job, list(import_folder(job.actor, job.project, folder, options, job.report)))
+        job.save(update_fields=["result"])
+    default_storage.delete(blobs.storage_name(job.params["upload"]))
+    return job.result
+
+
+def import_folder(
+    actor: User, project: Project, folder: Folder, options: Options, progress: Progress
+) -> Iterator[Line]:
+    """Exports are imported. Images without any are attached to designs that the project has."""
+    with ExitStack() as stack:
+        inside = folder
+        if len(folder.items) == 1 and folder.files and (file := folder.files[0]).suffix == ".zip":
+            inside = stack.enter_context(open_files(stack.enter_context(file.open()), file.name))
+        if only_images(inside):
+            yield from attach_images(actor, project, inside, options.design, progress)
+        else:
+            yield from import_parts(actor, project, parts_of(inside, stack), options, progress)
+
+
+def _distinct(files: list[list[Any]]) -> Iterator[list[Any]]:
+    """Two unrelated files may be dropped under one name. Each further one goes into a folder of its own."""
+    uses: dict[str, int] = {}
+    for path, *at in files:
+        uses[path] = uses.get(path, 0) + 1
+        yield [path if uses[path] == 1 else f"{Path(path).stem} {uses[path]}/{path}", *at]
+
+
+def _open_slice(pack: Path, start: int, size: int) -> IO[bytes]:
+    return io.BufferedReader(_Slice(pack.open("rb"), start, size))
+
+
+class _Slice(io.RawIOBase):
+    """One file of a pack."""
+
+    def __init__(self, pack: io.BufferedReader, start: int, size: int) -> None:
+        self.pack, self.start, self.size, self.at = pack, start, size, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self.at = max(0, offset + (0, self.at, self.size)[whence])
+        return self.at
+
+    def readinto(self, buffer: Any) -> int:
+        self.pack.seek(self.start + min(self.at, self.size))
+        count = self.pack.readinto(memoryview(buffer)[: max(0, self.size - self.at)])
+        self.at += count
+        return count
+
+    def readall(self) -> bytes:
+        return self.read(max(0, self.size - self.at)) or b""
+
+    def close(self) -> None:
+        self.pack.close()
+        super().close()

@@ -1,0 +1,82 @@
+/** Choosing files and folders by drop or dialog, and sending them with progress. */
+
+import { ApiError, csrfToken } from "./http.js";
+import { gettext } from "./i18n.js";
+
+/** @typedef {{path: string, file: File}} Chosen */
+
+const LEFT_OUT = /^(\.git|\.DS_Store|__MACOSX|node_modules)$/;
+
+/** @param {FileSystemEntry} entry @returns {Promise<Chosen[]>} */
+async function filesUnder(entry) {
+  if (LEFT_OUT.test(entry.name)) return [];
+  if (entry.isFile) {
+    return [{ path: entry.fullPath.slice(1), file: await new Promise((done, fail) => entry.file(done, fail)) }];
+  }
+  const reader = entry.createReader();
+  const found = [];
+  // A reader gives a hundred entries at a time.
+  for (;;) {
+    const batch = await new Promise((done, fail) => reader.readEntries(done, fail));
+    if (!batch.length) return found.flat();
+    found.push(...(await Promise.all(batch.map(filesUnder))));
+  }
+}
+
+/**
+ * Takes files dropped anywhere on the page or chosen in the zone's file inputs.
+ * @param {HTMLElement} zone @param {(files: Chosen[]) => void} take
+ */
+export function dropZone(zone, take) {
+  const hasFiles = (event) => event.dataTransfer?.types.includes("Files");
+  document.addEventListener("dragover", (event) => {
+    if (!hasFiles(event)) return;
+    event.preventDefault();
+    zone.classList.add("over");
+  });
+  document.addEventListener("dragleave", (event) => event.relatedTarget || zone.classList.remove("over"));
+  document.addEventListener("drop", async (event) => {
+    if (!hasFiles(event)) return;
+    event.preventDefault();
+    zone.classList.remove("over");
+    const lists = [...event.dataTransfer.items]
+      .filter((item) => item.kind === "file")
+      .map((item) => {
+        const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
+        return entry ? filesUnder(entry) : [{ path: file.name, file }];
+      });
+    take((await Promise.all(lists)).flat());
+  });
+  zone.addEventListener("change", ({ target }) => {
+    const files = [...target.files].map((file) => ({ path: file.webkitRelativePath || file.name, file }));
+    target.value = "";
+    take(files.filter(({ path }) => !path.split("/").some((name) => LEFT_OUT.test(name))));
+  });
+}
+
+/**
+ * POST a form to the API and return the reply's JSON.
+ * @param {string} url @param {FormData} body @param {(share: number) => void} progress
+ */
+export function upload(url, body, progress) {
+  return new Promise((done, fail) => {
+    const request = new XMLHttpRequest();
+    request.open("POST", url);
+    request.responseType = "json";
+    request.setRequestHeader("Accept", "application/json");
+    request.setRequestHeader("X-CSRFToken", csrfToken());
+    request.upload.onprogress = ({ loaded, total }) => progress(loaded / total);
+    request.onload = () =>
+      request.status < 300 ? done(request.response) : fail(new ApiError(request.status, request.response?.error));
+    request.onerror = () => fail(new Error(gettext("The upload was cut off. Nothing was changed; try again.")));
+    request.send(body);
+  });
+}
+
+/** @param {number} bytes */
+export function fileSize(bytes) {
+  const step = bytes < 1e6 ? 1 : bytes < 1e9 ? 2 : 3;
+  const unit = ["kilobyte", "megabyte", "gigabyte"][step - 1];
+  const options = { style: "unit", unit, maximumFractionDigits: 1 };
+  return (bytes / 1000 ** step).toLocaleString(document.documentElement.lang, options);
+}
