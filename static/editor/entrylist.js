@@ -37,7 +37,12 @@ export class EntryList {
 
   /** @param {Entry[]} entries */
   show(entries) {
-    const nodes = entries.map((entry) => ({ id: entry.id, entry, rect: this.space.rectOf(entry) ?? NOWHERE, children: [] }));
+    const nodes = entries.map((entry) => ({
+      id: entry.id,
+      entry,
+      rect: this.space.rectOf(entry) ?? NOWHERE,
+      children: [],
+    }));
     const isGroup = (node) => node.entry.kind === "group";
     // Largest first, so that each node's Groups are already there and the last that fits is the tightest.
     nodes.sort((a, b) => area(b.rect) - area(a.rect) || isGroup(b) - isGroup(a));

@@ -19,7 +19,11 @@ export function kindFilter(space) {
     return { kind, count, button: h("button", attributes, chip({ kind }), label, count) };
   });
   return {
-    element: h("div", { class: "kinds", role: "group", "aria-label": gettext("Kinds shown") }, switches.map(({ button }) => button)),
+    element: h(
+      "div",
+      { class: "kinds", role: "group", "aria-label": gettext("Kinds shown") },
+      switches.map(({ button }) => button),
+    ),
     /** Count the entries and return those that pass. @param {import("./entry.js").Entry[]} entries */
     apply(entries) {
       for (const { kind, count, button } of switches) {
@@ -45,7 +49,13 @@ export function mountEntries(space) {
   };
   const eye = tool(icon("eye"), hide.label, "h", hide.run);
   const hint = h("p", { class: "hint" });
-  const element = h("div", { class: "listing" }, h("div", { class: "strip" }, filter.element, eye), hint, list.tree.element);
+  const element = h(
+    "div",
+    { class: "listing" },
+    h("div", { class: "strip" }, filter.element, eye),
+    hint,
+    list.tree.element,
+  );
   const tab = space.addTab({ id: "entries", label: gettext("Entries"), element, order: () => list.order });
   space.keymap.add(gettext("View"), [hide]);
   space.on("refresh", () => {

@@ -61,7 +61,10 @@ function layerFacts(layer) {
     layer.text && section(gettext("Text"), h("p", { class: "prose" }, layer.text)),
     facts(gettext("Typography"), css(style.filter(([name]) => TYPOGRAPHY.test(name)))),
     component &&
-      facts(gettext("Source component"), [[gettext("Name"), component.name], ...Object.entries(component.properties ?? {})]),
+      facts(gettext("Source component"), [
+        [gettext("Name"), component.name],
+        ...Object.entries(component.properties ?? {}),
+      ]),
     layer.layout && facts(gettext("Auto-layout"), Object.entries({ direction: "row", ...layer.layout })),
     facts(gettext("Style"), [...css(style.filter(([name]) => !TYPOGRAPHY.test(name))), ["image", layer.image]]),
   ];
@@ -111,7 +114,12 @@ export function mountInspector(space, panel) {
     const count = entries.length;
     const stored = entries.every(({ id }) => space.store.get(id));
     if (count > 1) heading(null, interpolate(ngettext("%(count)s entry", "%(count)s entries", count), { count }));
-    else heading(chip(first), KINDS[first.kind].name, first.suggested && h("span", { class: "badge" }, gettext("Suggested")));
+    else
+      heading(
+        chip(first),
+        KINDS[first.kind].name,
+        first.suggested && h("span", { class: "badge" }, gettext("Suggested")),
+      );
     if (!space.editable || !stored) return fill(body, count === 1 && entryFacts(first));
     const unchanged = made.length === count && made.every((entry, index) => entry === entries[index]);
     if (!unchanged && !space.typing) keepingFocus(body, () => fill(body, space.form(entries)));
@@ -143,13 +151,22 @@ export function mountInspector(space, panel) {
       [gettext("Next entry"), "j"],
       [gettext("Keyboard and mouse"), "?"],
     ].filter(Boolean);
-    fill(body, section("", tips.map(([text, key]) => h("p", { class: "tip" }, text, kbd(key)))));
+    fill(
+      body,
+      section(
+        "",
+        tips.map(([text, key]) => h("p", { class: "tip" }, text, kbd(key))),
+      ),
+    );
   }
 
   function show() {
     const entries = space.selected();
     const found = entries.length === 1 ? (space.problems.get(entries[0].id) ?? []) : [];
-    fill(problems, found.map(({ error, message }) => h("p", { class: `notice ${error ? "error" : "warning"}` }, message)));
+    fill(
+      problems,
+      found.map(({ error, message }) => h("p", { class: `notice ${error ? "error" : "warning"}` }, message)),
+    );
     if (!entries.length || !space.editable || !space.store.get(entries[0].id)) made = [];
     if (entries.length) return showEntries(entries);
     if (selection.layers.length) return showLayers(layers.some(selection.layers));

@@ -61,6 +61,15 @@ export class Keymap {
     this.#latestFirst.unshift(...bindings);
   }
 
+  /** Do what a key does, for a button that stands for it. @param {string} key */
+  run(key) {
+    this.#find(key)?.run(key);
+  }
+
+  #find(key) {
+    return this.#latestFirst.find(({ keys, run, when }) => run && keys.includes(key) && (!when || when()));
+  }
+
   showHelp() {
     const row = ({ label, keys }) => h("div", {}, h("dt", {}, label), h("dd", {}, keys.map(kbd)));
     const sections = [...this.#sections].map(([title, bindings]) =>
@@ -75,7 +84,7 @@ export class Keymap {
     if (document.querySelector("dialog[open]")) return;
     const key = nameOf(event);
     if (NATIVE.test(key) && event.target.closest?.("a, button, input, summary")) return;
-    const binding = this.#latestFirst.find(({ keys, run, when }) => run && keys.includes(key) && (!when || when()));
+    const binding = this.#find(key);
     if (!binding) return;
     event.preventDefault();
     if (binding.repeats || !event.repeat) binding.run(key);

@@ -75,7 +75,9 @@ export class Layers {
     const found = new Set(this.some(ids).flatMap(walk));
     return [...found]
       .filter((layer) => layer.box && layer.text?.trim())
-      .sort(({ box: a }, { box: b }) => (Math.abs(a.y - b.y) < Math.min(a.height, b.height) / 2 ? a.x - b.x : a.y - b.y))
+      .sort(({ box: a }, { box: b }) =>
+        Math.abs(a.y - b.y) < Math.min(a.height, b.height) / 2 ? a.x - b.x : a.y - b.y,
+      )
       .map((layer) => layer.text.trim());
   }
 

@@ -63,7 +63,11 @@ export function mountLayerTree(space, panel) {
   selection.on("hover", () => {
     const entry = space.entry(selection.hovered.entry);
     const layer = layers.get(selection.hovered.layer || (entry && space.layersOf(entry)[0]));
-    list.hover(pathTo(layer).map(({ id }) => id).reverse());
+    list.hover(
+      pathTo(layer)
+        .map(({ id }) => id)
+        .reverse(),
+    );
   });
   space.on("refresh", () => list.paint());
   const find = () => {

@@ -42,7 +42,11 @@ export function mountNavigation(space) {
     { keys: ["j"], label: gettext("Next entry"), repeats: true, run: () => space.step(1) },
     { keys: ["k"], label: gettext("Previous entry"), repeats: true, run: () => space.step(-1) },
     { keys: ["Mod+a"], label: gettext("All entries in the list"), run: () => space.selectEntries(space.listed()) },
-    { keys: ["Escape"], label: gettext("Select nothing"), run: () => (pointer.busy ? pointer.cancel() : selection.set()) },
+    {
+      keys: ["Escape"],
+      label: gettext("Select nothing"),
+      run: () => (pointer.busy ? pointer.cancel() : selection.set()),
+    },
   ]);
 
   const zoomIn = { keys: ["+", "=", "Mod+=", "Mod++"], repeats: true, run: () => zoomBy(ZOOM_STEP) };
@@ -73,10 +77,12 @@ export function mountNavigation(space) {
   };
   viewport.on("change", showZoom);
   showZoom();
-  space.part("zoom").append(
-    tool(icon("minus"), gettext("Zoom out"), "-", zoomOut.run),
-    percent,
-    tool(icon("plus"), gettext("Zoom in"), "+", zoomIn.run),
-    tool(icon("help"), help.label, "?", help.run),
-  );
+  space
+    .part("zoom")
+    .append(
+      tool(icon("minus"), gettext("Zoom out"), "-", zoomOut.run),
+      percent,
+      tool(icon("plus"), gettext("Zoom in"), "+", zoomIn.run),
+      tool(icon("help"), help.label, "?", help.run),
+    );
 }

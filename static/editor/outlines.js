@@ -23,7 +23,10 @@ export function mountOutlines(space) {
 
   function drawEntries() {
     const drawn = space.outlinesHidden ? [] : space.drawn().sort((a, b) => DEPTH[a.entry.kind] - DEPTH[b.entry.kind]);
-    overlay.draw("entries", drawn.map(({ entry, rect }) => ({ rect, className: classes(entry) })));
+    overlay.draw(
+      "entries",
+      drawn.map(({ entry, rect }) => ({ rect, className: classes(entry) })),
+    );
   }
 
   function drawHover() {
@@ -32,7 +35,9 @@ export function mountOutlines(space) {
     const rect = entry ? space.rectOf(entry) : layer?.box;
     const fresh = entry ? !selection.entries.includes(entry.id) : !selection.layers.includes(layer?.id);
     if (!rect || !fresh) return overlay.draw("hover", []);
-    const shape = entry ? { className: classes(entry), label: title(entry) } : { className: "layer", label: nameOf(layer) };
+    const shape = entry
+      ? { className: classes(entry), label: title(entry) }
+      : { className: "layer", label: nameOf(layer) };
     overlay.draw("hover", [{ rect, ...shape }]);
   }
 
@@ -79,17 +84,23 @@ export function mountOutlines(space) {
 
   function showMembers(members) {
     space.members = members;
-    overlay.draw("members", layers.some(members ?? []).map(({ box }) => ({ rect: box, className: "member" })));
+    overlay.draw(
+      "members",
+      layers.some(members ?? []).map(({ box }) => ({ rect: box, className: "member" })),
+    );
     space.emit("members");
   }
 
   /** One request at a time: a drag asks again as soon as it has an answer. */
-  async function askMembers() {
+  function askMembers() {
     if (question() !== answered && space.members && !pointer.draft) {
       answered = "null";
       showMembers(null);
     }
-    if (asking) return;
+    if (!asking) space.membersKnown = askUntilAnswered();
+  }
+
+  async function askUntilAnswered() {
     asking = true;
     while (question() !== answered) {
       const asked = question();

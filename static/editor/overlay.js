@@ -20,9 +20,7 @@ export class Overlay {
     this.stage = viewport.stage;
     // An <img> would be snapped to whole pixels before it is zoomed, and drift from the outlines.
     const image = imageUrl && svg("image", { ...viewport.picture, href: imageUrl, preserveAspectRatio: "none" });
-    this.stage.append(
-      svg("svg", { class: "picture", "aria-hidden": "true" }, svg("rect", viewport.picture), image),
-    );
+    this.stage.append(svg("svg", { class: "picture", "aria-hidden": "true" }, svg("rect", viewport.picture), image));
   }
 
   /** Replace what a sheet shows. Sheets stack in the order of their first use. @param {string} name @param {Shape[]} shapes */

@@ -109,7 +109,9 @@ export class Pointer extends Emitter {
     if (this.drawing) return;
     const grip = this.#gripAt(this.space.viewport.toDesign(event));
     this.#setCursor(grip && grip !== WHOLE ? grip.join("-") : "");
-    this.space.selection.hover(event.altKey ? { entry: this.#entryAt(event)?.id } : { layer: this.#layerAt(event)?.id });
+    this.space.selection.hover(
+      event.altKey ? { entry: this.#entryAt(event)?.id } : { layer: this.#layerAt(event)?.id },
+    );
   }
 
   #down(event) {
@@ -138,7 +140,10 @@ export class Pointer extends Emitter {
     const { rect, guides } = this.drawing
       ? reshape(reshape(swept, ["left", "top"], still, layers, reach).rect, ["right", "bottom"], still, layers, reach)
       : reshape(this.space.reshapable, grip, shift, layers, reach);
-    overlay.draw("drag", guides.map((guide) => ({ rect: guide, className: "guide" })));
+    overlay.draw(
+      "drag",
+      guides.map((guide) => ({ rect: guide, className: "guide" })),
+    );
     this.draft = rect;
     this.emit("draft");
   }

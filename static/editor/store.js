@@ -70,7 +70,12 @@ export class Store extends Emitter {
 
   #revert(from, to) {
     if (!from.length) return [];
-    const earliest = new Map(from.pop().edits.toReversed().map(({ id, before }) => [id, before]));
+    const earliest = new Map(
+      from
+        .pop()
+        .edits.toReversed()
+        .map(({ id, before }) => [id, before]),
+    );
     const edits = this.#write([...earliest].reverse());
     to.push({ edits });
     this.#announce(edits);

@@ -106,7 +106,10 @@ export class TreeList {
     if (!this.#height) return;
     const first = Math.max(0, Math.floor(this.#top / ROW) - SPARE);
     const shown = this.rows.slice(first, Math.ceil((this.#top + this.#height) / ROW) + SPARE);
-    fill(this.#body, shown.map((row, offset) => this.#row(row, first + offset)));
+    fill(
+      this.#body,
+      shown.map((row, offset) => this.#row(row, first + offset)),
+    );
     const active = shown.some(({ node }) => node.id === this.#cursor);
     if (active) this.element.setAttribute("aria-activedescendant", `${this.#name}-${this.#index.get(this.#cursor)}`);
     else this.element.removeAttribute("aria-activedescendant");

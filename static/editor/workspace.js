@@ -36,6 +36,9 @@ export class Workspace extends Emitter {
   problems = new Map();
   /** The members of the selected entry or region. @type {string[] | null} */
   members = null;
+  membersKnown = Promise.resolve();
+  /** True while a text field's change is applied, which must leave the form as it is. */
+  typing = false;
   /** A further class and a word for an entry's outline and row. @type {(entry: Entry) => {className?: string, text?: string} | null} */
   mark = () => null;
   /** Makes the fields of entries that can be edited. @type {((entries: Entry[]) => HTMLElement) | null} */

@@ -1,0 +1,83 @@
+"""Changing the entries of an annotation."""
+
+from collections.abc import Collection
+
+import msgspec
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from annotator.access import has_role
+from annotator.design import limits
+from annotator.design.drafts import carry_entries, read_draft
+from annotator.design.errors import InputError
+from annotator.errors import Conflict, Refused
+from annotator.models import Annotation, DesignVersion, Event, Role, User
+
+ANNOTATION_BYTES = 16 * limits.MIB
+
+
+def editing_refusal(user: User, annotation: Annotation) -> PermissionDenied | Refused | None:
+    """Why this person cannot change the entries now, if so."""
+    design = annotation.design
+    if annotation.assignee_id != user.pk or not has_role(user, design.project, Role.ANNOTATOR):
+        return PermissionDenied(_("Only the annotator that this design is assigned to can change its entries."))
+    if design.withdrawn_reason or design.deleted_at:
+        return Refused(_("This design has been withdrawn."))
+    if annotation.state not in Annotation.EDITABLE:
+        message = _("The annotation is locked, since its state is “%(state)s”.")
+        return Refused(message % {"state": annotation.get_state_display()})
+    return None
+
+
+def lock_for_editing(actor: User, annotation: Annotation) -> Annotation:
+    annotation = Annotation.objects.lock(annotation)
+    if refusal := editing_refusal(actor, annotation):
+        raise refusal
+    return annotation
+
+
+@transaction.atomic
+def save_entries(
+    actor: User, annotation: Annotation, version: int, put: object, delete: Collection[str] = (), save_id: str = ""
+) -> Annotation:
+    """Add or replace the entries in `put` and remove those in `delete`, as the version after `version`.
+
+    A request that is repeated with its `save_id`, because the reply was lost, succeeds and changes nothing.
+    """
+    annotation = lock_for_editing(actor, annotation)
+    if save_id and save_id == annotation.last_save and version + 1 == annotation.version:
+        return annotation
+    if version != annotation.version:
+        raise Conflict(
+            _("The annotation was changed elsewhere, and is now at version %(version)d.")
+            % {"version": annotation.version}
+        )
+
+    entries = {entry.id: entry for entry in annotation.get_entries()}
+    for entry_id in delete:
+        entries.pop(entry_id, None)
+    entries.update((entry.id, entry) for entry in read_draft(put, annotation.design_version.tree()))
+    if len(entries) > limits.ENTRIES:
+        raise InputError(_("A design can have at most %(limit)d entries.") % {"limit": limits.ENTRIES})
+    if len(msgspec.json.encode(entries)) > ANNOTATION_BYTES:
+        message = _("A design's entries can take at most %(limit)d MiB.")
+        raise InputError(message % {"limit": ANNOTATION_BYTES // limits.MIB})
+    annotation.set_entries(list(entries.values()))
+    annotation.last_save = save_id
+    annotation.save()
+
+    # One event stands for a run of saves, or the timeline would hold little else.
+    if annotation.events.order_by("-pk").values_list("actor", "verb").first() != (actor.pk, "edited"):
+        Event.log(actor, "edited", annotation)
+    return annotation
+
+
+def carry_over(actor: User, annotation: Annotation, design_version: DesignVersion) -> None:
+    """Move a locked, editable annotation to another version of its design, as part of the caller's action."""
+    entries = carry_entries(annotation.get_entries(), annotation.design_version.tree(), design_version.tree())
+    annotation.design_version, annotation.last_save = design_version, ""
+    annotation.set_entries(entries)
+    annotation.save()
+    misfits = sum(entry.misfit for entry in entries)
+    Event.log(actor, "carried_over", annotation, version=design_version.number, misfits=misfits)

@@ -1,0 +1,106 @@
+"""An annotation's entries, and what the editor asks about them."""
+
+from typing import Annotated, Any
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from msgspec import Meta, Struct
+
+from annotator import assistance
+from annotator.actions.entries import editing_refusal, save_entries
+from annotator.design import limits
+from annotator.design.checks import Problem
+from annotator.design.entries import Entry
+from annotator.design.similar import Repeats, apply_to_similar
+from annotator.models import Annotation, User
+from annotator.openapi import schema_of
+from annotator.rest import Request, View, struct_response
+
+
+class SavedEntries(Struct):
+    version: int
+    design_version: int
+    state: str
+    editable: bool
+    entries: list[Entry]
+
+
+class EntryChange(Struct, forbid_unknown_fields=True):
+    """`version` is the one that this replaces. With a `save_id` of the client's choice, a retry is harmless."""
+
+    version: int
+    put: Annotated[list[Entry], Meta(max_length=limits.ENTRIES)] = []
+    delete: list[str] = []
+    save_id: Annotated[str, Meta(max_length=64)] = ""
+
+
+class SavedVersion(Struct):
+    version: int
+
+
+class Problems(Struct):
+    version: int
+    problems: list[Problem]
+
+
+class ChosenLayers(Struct):
+    layer_ids: Annotated[list[str], Meta(min_length=1, max_length=limits.LAYERS)]
+
+
+def documented(reply: Any, body: Any = None) -> Any:
+    """The schema of a method that takes and gives msgspec types."""
+    request = body and {"application/json": schema_of(body)}
+    return extend_schema(request=request, responses={200: schema_of(reply)} if reply else {204: None})
+
+
+def saved_entries(user: User, annotation: Annotation) -> SavedEntries:
+    editable = editing_refusal(user, annotation) is None
+    return SavedEntries(
+        annotation.version, annotation.design_version_id, annotation.state, editable, annotation.get_entries()
+    )
+
+
+def get_annotation(user: User, pk: int) -> Annotation:
+    return get_object_or_404(
+        Annotation.objects.for_user(user).select_related("design__project", "design_version"), pk=pk
+    )
+
+
+class Entries(View):
+    @documented(SavedEntries)
+    def get(self, request: Request, annotation: int) -> HttpResponse:
+        return struct_response(saved_entries(request.user, get_annotation(request.user, annotation)))
+
+    @documented(SavedVersion, EntryChange)
+    def post(self, request: Request, annotation: int) -> HttpResponse:
+        """Put and delete entries. 409 if `version` is not the latest or the annotation is locked."""
+        found = get_object_or_404(Annotation.objects.for_user(request.user).only("pk"), pk=annotation)
+        change = self.body(EntryChange)
+        saved = save_entries(request.user, found, change.version, change.put, change.delete, change.save_id)
+        return struct_response(SavedVersion(saved.version))
+
+
+class Checks(View):
+    @documented(Problems)
+    def get(self, request: Request, annotation: int) -> HttpResponse:
+        """The errors, which stop a submission, and the warnings of the saved entries."""
+        found = get_annotation(request.user, annotation)
+        return struct_response(Problems(found.version, assistance.problems(found, found.get_entries())))
+
+
+class Similar(View):
+    @documented(Repeats, ChosenLayers)
+    def post(self, request: Request, annotation: int) -> HttpResponse:
+        """Copies of the entries on these layers, for each repeat of them. Nothing is saved."""
+        found = get_annotation(request.user, annotation)
+        layer_ids = self.body(ChosenLayers).layer_ids
+        return struct_response(apply_to_similar(layer_ids, found.get_entries(), found.design_version.tree()))
+
+
+urlpatterns = [
+    path("annotations/<int:annotation>/entries/", Entries.as_view(), name="api-entries"),
+    path("annotations/<int:annotation>/checks/", Checks.as_view(), name="api-checks"),
+    path("annotations/<int:annotation>/similar/", Similar.as_view(), name="api-similar"),
+]

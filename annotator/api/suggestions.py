@@ -1,0 +1,84 @@
+"""Suggested entries. One is accepted by saving it as it is."""
+
+from typing import Annotated
+
+from django.http import HttpResponse
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from msgspec import Meta, Struct
+from rest_framework import parsers, serializers
+
+from annotator import assistance
+from annotator.actions.suggestions import dismiss, load_t2, restore
+from annotator.api.entries import ChosenLayers, documented, get_annotation
+from annotator.design import limits
+from annotator.design.entries import Entry
+from annotator.openapi import schema_of
+from annotator.rest import BODY_BYTES, Request, View, struct_response
+
+
+class SuggestedEntries(Struct):
+    suggestions: list[Entry]
+
+
+class Dismissal(Struct):
+    ids: Annotated[list[str], Meta(max_length=limits.LAYERS)]
+
+
+class LoadedSuggestions(Struct):
+    loaded: int
+
+
+class T2OutputSerializer(serializers.Serializer):
+    file = serializers.FileField()
+
+
+class Suggestions(View):
+    @documented(SuggestedEntries)
+    def get(self, request: Request, annotation: int) -> HttpResponse:
+        """Those that are neither dismissed nor among the saved entries."""
+        found = get_annotation(request.user, annotation)
+        return struct_response(SuggestedEntries(assistance.suggestions(found, found.get_entries())))
+
+
+class Guess(View):
+    @documented(Entry, ChosenLayers)
+    def post(self, request: Request, annotation: int) -> HttpResponse:
+        """A Component on these layers, with the type and props that they suggest. Nothing is saved."""
+        found = get_annotation(request.user, annotation)
+        return struct_response(assistance.guess(found, self.body(ChosenLayers).layer_ids))
+
+
+class Dismiss(View):
+    @documented(None, Dismissal)
+    def post(self, request: Request, annotation: int) -> HttpResponse:
+        dismiss(request.user, get_annotation(request.user, annotation), self.body(Dismissal).ids)
+        return HttpResponse(status=204)
+
+
+class Restore(View):
+    @documented(None)
+    def post(self, request: Request, annotation: int) -> HttpResponse:
+        """Bring every dismissed suggestion back."""
+        restore(request.user, get_annotation(request.user, annotation), None)
+        return HttpResponse(status=204)
+
+
+class LoadOutput(View):
+    parser_classes = [parsers.MultiPartParser]
+
+    @extend_schema(request=T2OutputSerializer, responses={200: schema_of(LoadedSuggestions)})
+    def post(self, request: Request, annotation: int) -> HttpResponse:
+        """Offer the entries of a T2 output as suggestions."""
+        found = get_annotation(request.user, annotation)
+        upload = self.validated(T2OutputSerializer)["file"]
+        return struct_response(LoadedSuggestions(load_t2(request.user, found, upload.read(BODY_BYTES + 1))))
+
+
+urlpatterns = [
+    path("annotations/<int:annotation>/suggestions/", Suggestions.as_view(), name="api-suggestions"),
+    path("annotations/<int:annotation>/suggestions/guess/", Guess.as_view(), name="api-suggestions-guess"),
+    path("annotations/<int:annotation>/suggestions/dismiss/", Dismiss.as_view(), name="api-suggestions-dismiss"),
+    path("annotations/<int:annotation>/suggestions/restore/", Restore.as_view(), name="api-suggestions-restore"),
+    path("annotations/<int:annotation>/suggestions/load/", LoadOutput.as_view(), name="api-suggestions-load"),
+]

@@ -1,0 +1,119 @@
+"""What a draft may hold, and how its entries follow a design to a new version."""
+
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from annotator.design.entries import KIND_NAMES, Alternative, Entry, Kind, load_entries
+from annotator.design.errors import InputError
+from annotator.design.geometry import Rect, bounds
+from annotator.design.members import LayerTree
+from annotator.design.reference import component_rect
+from annotator.design.text import _
+
+PROP_DEPTH = 20
+VALUE_BYTES = 100_000
+"""For an entry's type, props, alternatives and remark together."""
+
+KEYWORDS: dict[Kind, tuple[str, ...]] = {
+    "component": (),
+    "group": (),
+    "alignment": ("axis", "rule"),
+    "position": ("mode",),
+}
+
+
+def read_draft(data: object, tree: LayerTree) -> list[Entry]:
+    """Entries from a client's JSON. They may still fail the checks, as work in progress does."""
+    entries = load_entries(data)
+    if len({entry.id for entry in entries}) < len(entries):
+        raise InputError(_("Two entries have the same id."))
+    for entry in entries:
+        _check_fields(entry)
+    return [
+        replace(entry, rect=component_rect(entry, tree)) if entry.kind == "component" else entry for entry in entries
+    ]
+
+
+def _check_fields(entry: Entry) -> None:
+    values = [entry.type, entry.props, msgspec.to_builtins(entry.alternatives), entry.remark]
+    if _too_deep(values, PROP_DEPTH) or len(msgspec.json.encode(values)) > VALUE_BYTES:
+        raise InputError(_("The values of entry “%(id)s” are too long or too deeply nested.") % {"id": entry.id})
+    needed = KEYWORDS[entry.kind]
+    allowed = needed or (("type", "props") if entry.kind == "component" else ())
+    names = {"id": entry.id, "kind": _(KIND_NAMES[entry.kind])}
+    if entry.alternatives and not allowed:
+        raise InputError(_("Entry “%(id)s” is a Group, which has no alternatives.") % names)
+    holders: list[Entry | Alternative] = [entry, *entry.alternatives]
+    for holder in holders:
+        for field in ("type", "props", "axis", "rule", "mode"):
+            if not hasattr(holder, field):
+                continue
+            if field in needed and not getattr(holder, field):
+                raise InputError(_("The %(kind)s entry “%(id)s” needs “%(field)s”.") % (names | {"field": field}))
+            if field not in allowed and getattr(holder, field):
+                raise InputError(_("The %(kind)s entry “%(id)s” cannot have “%(field)s”.") % (names | {"field": field}))
+
+
+def _too_deep(value: Any, levels: int) -> bool:
+    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return any(levels == 0 or _too_deep(item, levels - 1) for item in items)
+
+
+def carry_entries(entries: list[Entry], old: LayerTree, new: LayerTree) -> list[Entry]:
+    """Each entry where its layers now are, marked `misfit` if someone has to look at it again."""
+    frames: dict[tuple[int, ...], Rect] = {}
+    for layer_id, box in old.boxes.items():
+        if layer_id in new.boxes:
+            frames.setdefault(_place(box), new.boxes[layer_id])
+    carried = []
+    for entry in entries:
+        rect, fits = (
+            _follow_layers(entry, old, new)
+            if entry.kind == "component"
+            else _follow_region(entry, old, new, frames.get(_place(entry.rect)))
+        )
+        member_ids = entry.member_ids if entry.kind == "component" else []
+        carried.append(replace(entry, rect=rect, member_ids=member_ids, misfit=entry.misfit or not fits))
+    return carried
+
+
+def _place(rect: Rect) -> tuple[int, ...]:
+    return tuple(round(edge) for edge in (rect.x, rect.y, rect.right, rect.bottom))
+
+
+def _follow_layers(entry: Entry, old: LayerTree, new: LayerTree) -> tuple[Rect, bool]:
+    """A Component fits while its layers show, and still say what its props quote."""
+    boxes = [new.boxes[layer_id] for layer_id in entry.member_ids if layer_id in new.boxes]
+    if not boxes:
+        return entry.rect, False
+    members = new.members(entry)
+    lost = any(layer_id in old.boxes and layer_id not in new.boxes for layer_id in entry.member_ids)
+    dropped_text = _texts(old, old.members(entry)) - _texts(new, members)
+    quoted = msgspec.json.encode([value.props for value in entry.accepted])
+    misquoted = any(msgspec.json.encode(text) in quoted for text in dropped_text)
+    return bounds(boxes), bool(members) and not lost and not misquoted
+
+
+def _texts(tree: LayerTree, layer_ids: frozenset[str]) -> set[str]:
+    return {tree.layers[layer_id].text.strip() for layer_id in layer_ids if layer_id in tree.layers} - {""}
+
+
+def _follow_region(entry: Entry, old: LayerTree, new: LayerTree, frame: Rect | None) -> tuple[Rect, bool]:
+    """A region on one layer's box follows that layer. Any other keeps its margins around the same members."""
+    members = old.members(entry)
+    left = frozenset(layer_id for layer_id in members if layer_id in new.painting)
+    if not left:
+        return frame or entry.rect, False
+    if frame and left <= new.members_in(frame):
+        return frame, True
+    before = bounds(old.boxes[layer_id] for layer_id in left)
+    after = bounds(new.boxes[layer_id] for layer_id in left)
+    rect = Rect(
+        entry.rect.x + after.x - before.x,
+        entry.rect.y + after.y - before.y,
+        max(0.0, entry.rect.width + after.width - before.width),
+        max(0.0, entry.rect.height + after.height - before.height),
+    )
+    return rect, new.members_in(rect) == members

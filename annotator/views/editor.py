@@ -1,0 +1,84 @@
+"""The editor page, and the workspace in it that reviewing shares."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from django.conf import settings
+from django.contrib.staticfiles import finders
+from django.http import HttpResponse
+from django.middleware.csrf import get_token
+from django.shortcuts import render
+from django.templatetags.static import static
+from django.urls import path, reverse
+from django.views.decorators.cache import never_cache
+
+from annotator import assistance
+from annotator.api.entries import get_annotation, saved_entries
+from annotator.http import Request
+from annotator.models import Annotation, DesignVersion
+
+ANNOTATION_ROUTES = {
+    "entries": "api-entries",
+    "checks": "api-checks",
+    "similar": "api-similar",
+    "suggestions": "api-suggestions",
+    "guess": "api-suggestions-guess",
+    "dismiss": "api-suggestions-dismiss",
+    "restore": "api-suggestions-restore",
+    "answer": "api-suggestions-load",
+    "submit": "api-annotation-submit",
+}
+
+
+@cache
+def editor_modules() -> list[str]:
+    """Named in the page's head, so that the browser need not find them import by import."""
+    folder = Path(str(finders.find("editor/main.js"))).parent
+    return [static(f"editor/{module.name}") for module in sorted(folder.glob("*.js"))]
+
+
+def workspace_context(
+    request: Request, annotation: Annotation, version: DesignVersion | None = None, entries: list[Any] | None = None
+) -> dict[str, Any]:
+    """For templates/annotator/workspace.html. A round gives its own design version and entries."""
+    version = version or annotation.design_version
+    library = assistance.library_version_of(annotation)
+    get_token(request)
+    urls = {name: reverse(route, args=[annotation.pk]) for name, route in ANNOTATION_ROUTES.items()} | {
+        # Browsers keep these for good, and another installation on the same address has other files under one id.
+        "layers": reverse("api-layers", args=[version.pk], query={"v": version.layers[:16]}),
+        "image": version.image and reverse("design-image", args=[version.pk], query={"v": version.image[:16]}),
+        "catalogue": library and reverse("api-library-catalogue", args=[library.pk], query={"v": library.digest[:16]}),
+        "members": reverse("api-members", args=[version.pk]),
+        "alignment": reverse("api-alignment", args=[version.pk]),
+        "sign_in": reverse(settings.LOGIN_URL),
+    }
+    page = msgspec.to_builtins(saved_entries(request.user, annotation)) | {"annotation": annotation.pk, "urls": urls}
+    if entries is not None:
+        page["entries"] = msgspec.to_builtins(entries)
+    return {
+        "annotation": annotation,
+        "design": annotation.design,
+        "project": annotation.design.project,
+        "version": version,
+        "page": page,
+        "preloads": editor_modules(),
+    }
+
+
+@never_cache
+def editor(request: Request, annotation: int) -> HttpResponse:
+    found = get_annotation(request.user, annotation)
+    context = workspace_context(request, found)
+    context["page"] |= {
+        "suggestions": assistance.suggestions_allowed(found),
+        "modules": [static(module) for module in settings.EDITOR_MODULES],
+        # With the time in it, edits left in a browser never reach another installation's design of the same id.
+        "storage_key": f"{request.user.pk}.{found.pk}.{found.design.created_at.timestamp():.0f}",
+    }
+    return render(request, "annotator/editor.html", context)
+
+
+urlpatterns = [path("annotations/<int:annotation>/", editor, name="editor")]

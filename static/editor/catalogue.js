@@ -1,0 +1,54 @@
+/** The design's component library, for the type list and the props form. */
+
+import { api } from "../js/http.js";
+
+/**
+ * @typedef {object} Prop
+ * @property {"boolean" | "enum" | "number" | "text" | "options" | "json"} kind
+ * @property {any[]} [values]
+ * @property {any} [default]
+ * @property {string} [doc]
+ * @property {string} [signature]
+ * @property {string} [label_key]
+ */
+
+const fold = (name) => name.toLowerCase().replace(/[\s._-]/g, "");
+
+export class Catalogue {
+  /** @type {Map<string, {doc?: string, props?: Record<string, Prop>}>} */
+  components = new Map();
+  /** Each name that can be typed, folded, with the component that it means. @type {[string, string][]} */
+  #names = [];
+
+  /** @param {string | null} url Null for a design without a library, whose types are free text. */
+  constructor(url) {
+    this.loaded = !url;
+    this.ready = url ? this.#load(url) : Promise.resolve();
+  }
+
+  async #load(url) {
+    const { components = {}, aliases = {} } = await api(url).catch(() => ({}));
+    this.components = new Map(Object.entries(components));
+    const names = [...Object.keys(components).map((name) => [name, name]), ...Object.entries(aliases)];
+    this.#names = names.map(([name, meant]) => [fold(name), meant]);
+    this.loaded = true;
+  }
+
+  /** @param {string} [type] @returns {Record<string, Prop>} */
+  props(type = "") {
+    const [, name] = this.#names.find(([folded]) => folded === fold(type)) ?? [];
+    return this.components.get(name)?.props ?? {};
+  }
+
+  /** The components that a few letters may mean, likeliest first. @param {string} text @param {string[]} used */
+  search(text, used) {
+    const wanted = fold(text);
+    const rank = ([folded, name]) =>
+      (folded === wanted ? 0 : folded.startsWith(wanted) ? 4 : 8) +
+      (used.includes(name) ? 0 : 2) +
+      (folded === fold(name) ? 0 : 1);
+    const found = this.#names.filter(([folded]) => folded.includes(wanted));
+    found.sort((a, b) => rank(a) - rank(b) || a[1].localeCompare(b[1], "en"));
+    return [...new Set(found.map(([, name]) => name))];
+  }
+}

@@ -1,0 +1,186 @@
+/** Makes a workspace change its store: new entries, regions, the form, undo and redo. It saves nothing. */
+
+import { api } from "../js/http.js";
+import { gettext } from "../js/i18n.js";
+import { Catalogue } from "./catalogue.js";
+import { h } from "./dom.js";
+import { chip, isRequired, KINDS, newId } from "./entry.js";
+import { entryForm } from "./form.js";
+import { icon, tool } from "./icons.js";
+import { ARROWS } from "./navigation.js";
+import { Prompt } from "./prompt.js";
+
+/** @typedef {import("./workspace.js").Workspace} Workspace */
+
+const FIRST_VALUES = { alignment: { axis: "row", rule: "flex-start" }, position: { mode: "absolute" } };
+
+/** Where an entry of a kind would stand if it were made of the selection. @param {Workspace} space */
+function placeOf(space, kind) {
+  const live = space.layers
+    .some(space.selection.layers)
+    .filter((layer) => layer.box)
+    .map(({ id }) => id);
+  const rect = space.selection.region ?? space.layers.bounds(live) ?? space.selectedRect();
+  if (!rect) return space.notify(gettext("Select a live layer or draw a region first."));
+  if (kind !== "component") return { rect, member_ids: [] };
+  if (live.length) return { rect, member_ids: live };
+  if (!space.members?.length) return space.notify(gettext("A Component needs layers, and this region holds none."));
+  return { rect: space.layers.bounds(space.members), member_ids: space.members };
+}
+
+/** @param {Workspace} space @param {import("./entry.js").Kind} kind */
+async function make(space, kind) {
+  const { page, selection, store } = space;
+  if (kind === "component" && !selection.layers.length) await space.membersKnown;
+  const place = placeOf(space, kind);
+  if (!place) return;
+  const id = newId();
+  store.apply({ put: [{ id, kind, ...place, ...FIRST_VALUES[kind] }] }, id);
+  if (space.hiddenKinds.delete(kind)) space.refresh();
+  selection.set({ entries: [id], layers: selection.layers });
+
+  // The entry shows at once; the server's better first values follow unless the user was quicker.
+  const made = store.get(id);
+  const improve = (values) => store.get(id) === made && store.apply({ put: [{ ...made, ...values }] }, id);
+  if (kind === "alignment") {
+    const fit = await api(page.urls.alignment, { rect: made.rect }).catch(() => null);
+    if (fit) improve({ axis: fit.axis, rule: fit.rules[0] });
+  } else if (kind === "component") {
+    const field = space.root.querySelector("[data-key=type]");
+    field.focus();
+    const guess = await api(page.urls.guess, { layer_ids: made.member_ids }).catch(() => null);
+    if (guess?.type && !field.value) improve({ type: guess.type, props: guess.props, suggested: guess.suggested });
+  }
+}
+
+/** @param {Workspace} space */
+export function enableEditing(space) {
+  const { keymap, pointer, selection, store } = space;
+  space.catalogue = new Catalogue(space.page.urls.catalogue);
+  space.prompt = new Prompt(space);
+  space.form = (entries) => entryForm(space, entries);
+  space.editable = true;
+
+  const chosen = () => selection.entries.flatMap((id) => store.get(id) ?? []);
+  const editable = () => space.editable;
+  const hasEntries = () => space.editable && chosen().length;
+  const showTouched = (ids) => ids.some((id) => store.get(id)) && space.selectEntries(ids, { reveal: true });
+
+  const makers = Object.entries(KINDS).map(([kind, { name }], index) => ({
+    kind,
+    keys: [String(index + 1)],
+    label: name,
+    when: editable,
+    run: () => make(space, kind),
+  }));
+  const draw = {
+    keys: ["r"],
+    label: gettext("Draw a region"),
+    when: editable,
+    run: async () => {
+      if (pointer.drawing) return pointer.cancel();
+      const region = await space.drawRect();
+      if (region) selection.set({ region });
+    },
+  };
+  const select = { keys: ["v"], when: () => pointer.drawing, run: () => pointer.cancel() };
+  const undo = {
+    keys: ["Mod+z"],
+    label: gettext("Undo"),
+    when: editable,
+    repeats: true,
+    run: () => showTouched(store.undo()),
+  };
+  const redo = {
+    keys: ["Mod+Shift+z", "Mod+y"],
+    label: gettext("Redo"),
+    when: editable,
+    repeats: true,
+    run: () => showTouched(store.redo()),
+  };
+
+  let moving = "";
+  function move() {
+    if (!space.prompt.awaits("m")) {
+      moving = chosen()[0].id;
+      const text = gettext("Select the layers or draw the region that this entry is about.");
+      return space.prompt.show({ text, label: gettext("Move it here"), key: "m" });
+    }
+    const entry = store.get(moving);
+    const place = entry && placeOf(space, entry.kind);
+    if (entry && !place) return;
+    space.prompt.close();
+    if (entry) store.apply({ put: [{ ...entry, ...place, misfit: false }] });
+    space.selectEntries([moving]);
+  }
+
+  function nudge(key) {
+    const [dx, dy] = ARROWS[key.replace("Shift+", "")].map((way) => way * (key.startsWith("Shift") ? 10 : 1));
+    const rect = space.reshapable;
+    space.reshape({ ...rect, x: rect.x + dx, y: rect.y + dy }, `nudge ${selection.entries}`);
+  }
+
+  keymap.add(gettext("Entries"), [
+    ...makers,
+    draw,
+    select,
+    { keys: [`Mod+${gettext("Drag")}`], label: gettext("Draw or resize without snapping") },
+    { keys: ["← ↑ → ↓"], label: gettext("Move a region by 1 px, with Shift by 10") },
+    {
+      keys: Object.keys(ARROWS).flatMap((key) => [key, `Shift+${key}`]),
+      when: () => space.reshapable && document.activeElement === space.viewport.element,
+      repeats: true,
+      run: nudge,
+    },
+    {
+      keys: ["o"],
+      label: gettext("Required or optional"),
+      when: hasEntries,
+      run: () => {
+        const required = !chosen().every(isRequired);
+        store.apply({ put: chosen().map((entry) => ({ ...entry, required })) });
+      },
+    },
+    {
+      keys: ["t"],
+      label: gettext("Change the type, rule or mode"),
+      when: hasEntries,
+      run: () => space.root.querySelector("[data-key=type], [data-key^=rule-], [data-key^=mode-]")?.focus(),
+    },
+    {
+      keys: ["m"],
+      label: gettext("Move to other layers"),
+      when: () => space.prompt.awaits("m") || hasEntries() === 1,
+      run: move,
+    },
+    {
+      keys: ["Delete", "Backspace"],
+      label: gettext("Delete"),
+      when: hasEntries,
+      run: () => store.apply({ delete: selection.entries }),
+    },
+    undo,
+    redo,
+  ]);
+
+  const pressing = (sign, { label, keys: [key] }) => tool(sign, label, key, () => keymap.run(key));
+  const buttons = {
+    select: pressing(icon("select"), { ...select, label: gettext("Select") }),
+    draw: pressing(icon("region"), draw),
+    undo: pressing(icon("undo"), undo),
+    redo: pressing(icon("redo"), redo),
+  };
+  const kinds = makers.map((maker) => pressing([chip(maker), h("span", { class: "digit" }, maker.keys[0])], maker));
+  const bar = space.part("tools");
+  bar.append(buttons.select, buttons.draw, h("hr"), ...kinds, h("hr"), buttons.undo, buttons.redo);
+  const showState = () => {
+    bar.hidden = !space.editable;
+    buttons.select.setAttribute("aria-pressed", String(!pointer.drawing));
+    buttons.draw.setAttribute("aria-pressed", String(pointer.drawing));
+    buttons.undo.disabled = !store.canUndo;
+    buttons.redo.disabled = !store.canRedo;
+  };
+  pointer.on("tool", showState);
+  space.on("refresh", showState);
+  space.refresh();
+}

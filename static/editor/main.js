@@ -1,0 +1,54 @@
+/** The editor page. */
+
+import { api } from "../js/http.js";
+import { gettext } from "../js/i18n.js";
+import { mountChecks } from "./checks.js";
+import { enableEditing } from "./editing.js";
+import { spell } from "./keymap.js";
+import { SaveQueue } from "./saves.js";
+import { mountSimilar } from "./similar.js";
+import { mountStatus } from "./status.js";
+import { mountSuggestions } from "./suggestions.js";
+import { Workspace } from "./workspace.js";
+
+/** @param {Workspace} space @param {ReturnType<typeof mountChecks>} checks */
+function mountSubmit(space, checks) {
+  const button = space.part("submit");
+  const setBusy = (busy) => {
+    button.disabled = busy;
+    space.editable = !busy;
+    space.refresh();
+  };
+  async function submit() {
+    if (button.disabled) return;
+    setBusy(true);
+    try {
+      const { next } = await api(space.page.urls.submit, { version: await space.saves.flush() });
+      location.assign(next);
+    } catch (error) {
+      setBusy(false);
+      space.explain(error);
+      space.saves.sync();
+      checks.showErrors();
+    }
+  }
+  const label = gettext("Submit and open the next design");
+  button.title = `${label} (${spell("Mod+Enter")})`;
+  button.disabled = false;
+  button.addEventListener("click", submit);
+  space.keymap.add(gettext("Entries"), [{ keys: ["Mod+Enter"], label, run: submit }]);
+}
+
+const space = await Workspace.open();
+const { page } = space;
+space.saves = new SaveQueue(space.store, page);
+mountStatus(space);
+if (page.editable) {
+  enableEditing(space);
+  mountSimilar(space);
+  if (page.suggestions) mountSuggestions(space);
+}
+const checks = mountChecks(space);
+if (page.editable) mountSubmit(space, checks);
+space.root.dataset.ready = "";
+for (const url of page.modules) (await import(url)).default(space);

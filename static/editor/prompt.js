@@ -1,0 +1,44 @@
+/** The bar over the canvas that holds a step open until it is confirmed or given up. */
+
+import { gettext } from "../js/i18n.js";
+import { fill, h } from "./dom.js";
+import { kbd } from "./keymap.js";
+
+/** A button that shows its key. @param {string} label @param {string} key */
+export const keyButton = (label, key, onclick, className = "") =>
+  h("button", { type: "button", class: `small ${className}`, onclick }, label, kbd(key));
+
+export class Prompt {
+  #open = null;
+
+  /** @param {import("./workspace.js").Workspace} space */
+  constructor(space) {
+    this.element = space.part("prompt");
+    this.keymap = space.keymap;
+    space.keymap.add(gettext("Entries"), [{ keys: ["Escape"], when: () => this.#open, run: () => this.close() }]);
+  }
+
+  /** Whether the step that this key confirms is open. @param {string} key */
+  awaits(key) {
+    return this.#open?.key === key;
+  }
+
+  /** @param {{text: string, label: string, key: string, onClose?: () => void}} step Its button presses `key`. */
+  show(step) {
+    if (!this.awaits(step.key)) this.close();
+    this.#open = step;
+    fill(
+      this.element,
+      h("span", {}, step.text),
+      keyButton(step.label, step.key, () => this.keymap.run(step.key), "primary"),
+      keyButton(gettext("Cancel"), "Escape", () => this.close()),
+    );
+    this.element.hidden = false;
+  }
+
+  close() {
+    this.#open?.onClose?.();
+    this.#open = null;
+    this.element.hidden = true;
+  }
+}

@@ -1,0 +1,63 @@
+/** "Apply to similar": preview the copies of one row's or card's entries on its like, then make them. */
+
+import { gettext, interpolate, ngettext } from "../js/i18n.js";
+import { classesOf } from "./entry.js";
+import { bounds } from "./geometry.js";
+import { icon, tool } from "./icons.js";
+
+/** @param {import("./workspace.js").Workspace} space */
+export function mountSimilar(space) {
+  const { overlay, prompt, selection, store } = space;
+  let copies = [];
+  const wanted = () => copies.filter((copy) => !copy.skipped).flatMap((copy) => copy.entries);
+  const counted = (count) => interpolate(ngettext("Add %(count)s entry", "Add %(count)s entries", count), { count });
+
+  function preview() {
+    const text = gettext("Click a label to leave that one out.");
+    prompt.show({ text, label: counted(wanted().length), key: "d", onClose: () => overlay.draw("extra", []) });
+    overlay.draw("extra", [
+      ...wanted().map((entry) => ({ rect: space.rectOf(entry), className: `${classesOf(entry)} ghost` })),
+      ...copies.map((copy) => ({
+        rect: copy.rect,
+        className: copy.skipped ? "copy skipped" : "copy",
+        label: copy.skipped ? gettext("Left out") : counted(copy.entries.length),
+        onclick: () => {
+          copy.skipped = !copy.skipped;
+          preview();
+        },
+      })),
+    ]);
+  }
+
+  async function find() {
+    const layerIds = selection.layers.length ? selection.layers : await space.membersKnown.then(() => space.members);
+    if (!layerIds?.length) return space.notify(gettext("Select a row or card that has entries first."));
+    const found = await space.saves.flush().then(
+      () => space.ask(space.page.urls.similar, { layer_ids: layerIds }),
+      (error) => space.explain(error),
+    );
+    if (!found) return;
+    copies = found.copies.filter((copy) => copy.entries.length);
+    if (!copies.length) return space.notify(gettext("Nothing like the selection lacks its entries."));
+    preview();
+    space.viewport.reveal(bounds([found.source, ...copies.map((copy) => copy.rect)]));
+  }
+
+  function apply() {
+    const put = wanted();
+    store.apply({ put });
+    prompt.close();
+    space.selectEntries(put.map(({ id }) => id));
+  }
+
+  const label = gettext("Apply to similar");
+  space.keymap.add(gettext("Entries"), [
+    { keys: ["d"], label, when: () => space.editable, run: () => (prompt.awaits("d") ? apply() : find()) },
+    { keys: ["Enter"], when: () => prompt.awaits("d"), run: apply },
+  ]);
+  store.on("change", () => prompt.awaits("d") && prompt.close());
+  space
+    .part("tools")
+    .querySelector("hr:last-of-type")
+    .before(tool(icon("repeat"), label, "d", () => space.keymap.run("d")));
+}
