@@ -43,6 +43,12 @@ def read_page(output: Output) -> Page:
         raise OutputError(str(error)) from error
 
 
+def readable_sources(output: Output) -> dict[str, str]:
+    """What there is to show of a lone file that could not be read as a page."""
+    data = output.files.get(output.name, b"")[:SOURCE_BYTES]
+    return {output.name: data.decode(errors="replace").replace("\0", "\ufffd")} if data else {}
+
+
 def _from_files(files: dict[str, bytes]) -> Page:
     files = {path.lower() if path.lower() in (REACT_ENTRY, HTML_ENTRY) else path: data for path, data in files.items()}
     sources = _texts({path: data for path, data in files.items() if path.lower().endswith(TEXT_SUFFIXES)})

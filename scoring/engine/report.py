@@ -28,10 +28,12 @@ def make_report(task: Task, results: Iterable[tuple[str, DesignResult]], bundle_
         }
     rows = designs.values()
     statuses = [row["status"] for row in rows]
+    visual = {name: _mean_of_known([row["visual"][name] for row in rows]) for name in VISUAL}
     return {
         "task": task,
         "metrics": with_ratios(pooled),
-        "visual": {name: _mean_of_all([row["visual"][name] for row in rows]) for name in VISUAL},
+        # A mean over the designs that have a VES would stand in for one that we do not have.
+        "visual": (visual | {"ves": None}) if ves_unavailable else visual,
         "quality": {name: _mean_of_known([row["quality"][name] for row in rows]) for name in QUALITY},
         "rendered": 0 if task == "t2" else statuses.count("scored"),
         "statuses": {status: statuses.count(status) for status in ("scored", "failed", "missing")},
@@ -61,11 +63,6 @@ def with_ratios(metrics: Mapping[str, Counts]) -> dict[str, dict[str, float | No
         }
         for dimension, counts in metrics.items()
     }
-
-
-def _mean_of_all(values: list[float | None]) -> float | None:
-    """None if any design lacks the value: a mean over the others would stand in for one that we do not have."""
-    return None if None in values else _mean_of_known(values)
 
 
 def _mean_of_known(values: list[float | None]) -> float | None:

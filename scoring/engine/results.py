@@ -1,11 +1,13 @@
 """What scoring one design gives, and the two ways in which it can go wrong."""
 
+import hashlib
 from typing import Literal
 
 from msgspec import Struct
 
 from annotator.design.entries import KINDS
 from annotator.design.findings import Finding
+from annotator.design.library import Library, encode_library
 from annotator.design.matching import Counts
 
 RULES_VERSION = "1"
@@ -16,7 +18,7 @@ Status = Literal["scored", "failed", "missing"]
 
 CODE_DIMENSIONS = ("type", "props", "group", "alignment", "position")
 DIMENSIONS: dict[Task, tuple[str, ...]] = {"t1": CODE_DIMENSIONS, "t2": KINDS, "t3": CODE_DIMENSIONS}
-VISUAL = ("cv", "ves", "mae", "image", "completeness", "layout")
+VISUAL = ("cv", "ves", "mae", "image", "completeness", "layout", "text")
 QUALITY = ("rur", "apr", "fu", "bc", "str", "avu", "isr", "ccr")
 
 
@@ -62,3 +64,14 @@ class Scored(Struct):
     result: DesignResult
     render: bytes | None = None
     """The page at full height as a PNG, if it rendered."""
+
+
+def library_version(library: Library) -> dict[str, str]:
+    """A library's line in `DesignResult.versions`: its packages' versions and a hash of all that it says."""
+    if not library.name:
+        return {}
+    # Libraries are large and not hashable, so the text is kept on the object.
+    if "version" not in (known := vars(library)):
+        packages = ", ".join(f"{name}@{version}" for name, version in sorted(library.packages.items()))
+        known["version"] = f"{hashlib.sha256(encode_library(library)).hexdigest()[:16]} ({packages})"
+    return {f"library:{library.name}": known["version"]}

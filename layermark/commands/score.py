@@ -1,0 +1,102 @@
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+import msgspec
+
+from annotator.design.bundle import open_bundle
+from annotator.design.files import open_files
+from layermark.cli import Failure
+from scoring.engine.columns import f1_columns, paper_columns, quality_columns, report_values
+from scoring.engine.outputs import find_outputs
+from scoring.engine.report import make_report
+from scoring.engine.results import DIMENSIONS, DesignResult, EngineError, Task
+from scoring.engine.scorer import Scorer
+
+LISTED = 10
+
+
+@click.command()
+@click.argument("bundle_path", metavar="BUNDLE", type=click.Path(path_type=Path))
+@click.argument("outputs_path", metavar="OUTPUTS", type=click.Path(path_type=Path))
+@click.option("--task", required=True, type=click.Choice(list(DIMENSIONS), case_sensitive=False))
+@click.option("--json", "as_json", is_flag=True, help="Print the whole report as JSON.")
+@click.option("--skip-visual", is_flag=True, help="Leave out CV, VES and MAE.")
+@click.option("--report", "pages", metavar="DIR", type=click.Path(path_type=Path), help="Write explanation pages.")
+@click.option("--no-cache", is_flag=True, help="Render every page, also those that were rendered before.")
+def command(
+    bundle_path: Path,
+    outputs_path: Path,
+    task: Task,
+    as_json: bool,
+    skip_visual: bool,
+    pages: Path | None,
+    no_cache: bool,
+) -> None:
+    """Score a model's outputs against a bundle. Each is a folder or a zip; the outputs may be a JSON Lines file."""
+    scorer = Scorer(visual=not skip_visual, cache=not no_cache, explain=pages is not None)
+    with open_bundle(bundle_path) as bundle, open_files(outputs_path) as source, scorer:
+        bundle.verify()
+        outputs = find_outputs(source, bundle.listings, task)
+        site = None
+        if pages:
+            from layermark.paths import RESOURCES
+            from scoring.engine.explain.static import StaticReport
+
+            site = StaticReport(pages, task, list(bundle.listings), resources=RESOURCES)
+
+        def results() -> Iterator[tuple[str, DesignResult]]:
+            stream = scorer.score_many(((design, outputs.read(design.id)) for design in bundle), task)
+            hidden = not sys.stderr.isatty()
+            with click.progressbar(stream, len(bundle), show_pos=True, file=sys.stderr, hidden=hidden) as progress:
+                for scored in progress:
+                    if site:
+                        site.add(bundle.design(scored.design_id), scored)
+                    yield scored.design_id, scored.result
+
+        try:
+            report = make_report(task, results(), bundle.hash) | {"unknown": outputs.unknown}
+        except EngineError as error:
+            raise Failure(str(error)) from error
+        if site:
+            site.finish(report)
+    click.echo(msgspec.json.encode(report) if as_json else "\n".join(_table(task, report)))
+    if pages:
+        click.echo(f"The explanations are in {pages / 'index.html'}.", err=True)
+
+
+def _table(task: Task, report: dict[str, Any]) -> Iterator[str]:
+    values = report_values(report)
+    yield f"{task.upper()}: " + ", ".join(f"{count} {status}" for status, count in report["statuses"].items())
+    yield f"\n{'':10}{'F1':>8}{'Precision':>11}{'Recall':>8}{'Predicted':>11}{'Required':>10}{'Matched':>9}"
+    for column in f1_columns(task):
+        f1, precision, recall = (column.text(values[column.key + end]) for end in ("", "_precision", "_recall"))
+        counts = report["metrics"][column.key]
+        yield (
+            f"{column.label:10}{f1:>8}{precision:>11}{recall:>8}"
+            f"{counts['predicted']:>11}{counts['required']:>10}{counts['matched']:>9}"
+        )
+    visual = [column for column in paper_columns(task) if column.key in report["visual"]]
+    for title, columns in (("Visual", visual), (f"Code quality of {report['rendered']} pages", quality_columns(task))):
+        if any(values[column.key] is not None for column in columns):
+            yield f"\n{title}: " + "  ".join(f"{column.label} {column.text(values[column.key])}" for column in columns)
+    if report["ves_unavailable"]:
+        yield f"VES is unavailable. {report['ves_unavailable']}"
+    if report["left_out"]:
+        yield f"\nReference entries left out because they have no members: {report['left_out']}"
+    designs = report["designs"]
+    yield from _listing("Failed", [f"{key}: {row['error']}" for key, row in designs.items() if row["error"]])
+    yield from _listing("Missing", [key for key, row in designs.items() if row["status"] == "missing"])
+    yield from _listing("Not an output of any design", report["unknown"])
+
+
+def _listing(title: str, lines: list[str]) -> Iterator[str]:
+    if lines:
+        yield f"\n{title}:"
+    for line in lines[:LISTED]:
+        # An output's words must not steer the terminal.
+        yield "  " + "".join(letter if letter.isprintable() else " " for letter in line)
+    if len(lines) > LISTED:
+        yield f"  and {len(lines) - LISTED} more; --json lists them all"

@@ -1,0 +1,189 @@
+"""A pool of warm browsers that any thread can render with."""
+
+import asyncio
+import threading
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import msgspec
+from playwright.async_api import Error, Playwright, async_playwright
+
+from annotator.design import limits
+from annotator.design.text import _
+from scoring.engine.evidence import Render
+from scoring.engine.fonts import font_configuration
+from scoring.engine.results import EngineError, OutputError
+from scoring.engine.site import Site
+from scoring.engine.tab import PAGE_MEMORY, Tab, left_the_page
+from scoring.engine.watchdog import Watchdog, kill_family, largest_memory
+
+T = TypeVar("T")
+
+WORN_MEMORY = 450 * limits.MIB
+"""A browser that holds more than this between pages is replaced."""
+PAGES_BETWEEN_CHECKS = 5
+
+
+class Interrupted(OutputError):
+    """The page did not finish, which a second try has to confirm as its own doing."""
+
+
+class Browsers:
+    """Playwright lives on a thread of its own. Each browser renders one page at a time, so a crash costs only that."""
+
+    def __init__(self, size: int, seconds: float, measure: str) -> None:
+        self._size, self._seconds, self._measure = size, seconds, measure
+        self._fonts = str(font_configuration())
+        self._idle: list[Tab] = []
+        self._tabs: set[Tab] = set()
+        self._places = asyncio.Semaphore(size)
+        self._door = asyncio.Lock()
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, name="browsers", daemon=True)
+        self._thread.start()
+        self._starting = asyncio.Lock()
+        self._playwright: Playwright | None = None
+        self._known_version = ""
+
+    def render(self, site: Site, width: int, height: int) -> Render:
+        return self._run(self._render(site, width, height))
+
+    def version(self) -> str:
+        self._known_version = self._known_version or self._run(self._version())
+        return self._known_version
+
+    def close(self) -> None:
+        self._run(self._close())
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    def _run(self, work: Coroutine[Any, Any, T]) -> T:
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+    async def _version(self) -> str:
+        async with self._places:
+            tab = await self._take()
+            self._idle.append(tab)
+            return tab.version
+
+    async def _render(self, site: Site, width: int, height: int) -> Render:
+        async with self._door:
+            await self._places.acquire()
+        try:
+            with suppress(Interrupted, EngineError):
+                return await self._attempt(await self._take(), site, width, height)
+        finally:
+            self._places.release()
+
+        # The second try has a new browser, and every place in the pool.
+        async with self._door:
+            for _place in range(self._size):
+                await self._places.acquire()
+            try:
+                if self._idle:
+                    await self._discard(self._idle.pop(0))
+                return await self._attempt(await self._start(), site, width, height)
+            finally:
+                for _place in range(self._size):
+                    self._places.release()
+
+    async def _attempt(self, tab: Tab, site: Site, width: int, height: int) -> Render:
+        try:
+            render = await self._guarded(tab, tab.render(site, width, height))
+        except OutputError as error:
+            await (self._discard(tab) if isinstance(error, Interrupted) else self._give_back(tab))
+            raise
+        except BaseException:
+            await self._discard(tab)
+            raise
+        await self._give_back(tab)
+        return render
+
+    async def _guarded(self, tab: Tab, work: Coroutine[Any, Any, T]) -> T:
+        task, broken = asyncio.ensure_future(work), asyncio.ensure_future(tab.broken.wait())
+        try:
+            with Watchdog(tab.pid, self._seconds, PAGE_MEMORY) as watchdog:
+                await asyncio.wait([task, broken], return_when=asyncio.FIRST_COMPLETED)
+            if task.done() and not watchdog.verdict:
+                with suppress(Error, msgspec.DecodeError):
+                    return task.result()
+                # A call can fail just before the crash that caused it is announced.
+                await asyncio.wait([broken], timeout=0.5)
+        finally:
+            task.cancel()
+            task.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
+            broken.cancel()
+        if watchdog.verdict == "time":
+            raise Interrupted(_("The page was not finished after %(seconds)g s.") % {"seconds": self._seconds})
+        if watchdog.verdict == "memory":
+            raise Interrupted(
+                _("The page needs more than %(size)d MiB of memory.") % {"size": PAGE_MEMORY // limits.MIB}
+            )
+        if not tab.browser_alive:
+            raise EngineError(_("The browser stopped while it was rendering."))
+        if tab.broken.is_set():
+            raise Interrupted(_("The page crashed the browser's tab."))
+        cause = str(task.exception()).partition("\n")[0]
+        if "context" in cause or "navigated" in cause:
+            raise Interrupted(str(left_the_page()))
+        if isinstance(task.exception(), msgspec.DecodeError):
+            raise Interrupted(_("The page cannot be measured: %(cause)s") % {"cause": cause})
+        raise EngineError(_("The browser failed: %(cause)s") % {"cause": cause})
+
+    async def _take(self) -> Tab:
+        while self._idle:
+            if not (tab := self._idle.pop()).broken.is_set():
+                return tab
+            await self._discard(tab)
+        return await self._start()
+
+    async def _give_back(self, tab: Tab) -> None:
+        with suppress(OutputError, EngineError):
+            await self._guarded(tab, tab.clear())
+            if tab.pages % PAGES_BETWEEN_CHECKS or largest_memory(tab.pid) < WORN_MEMORY:
+                self._idle.append(tab)
+                return
+        await self._discard(tab)
+
+    async def _discard(self, tab: Tab) -> None:
+        self._tabs.discard(tab)
+        if tab.browser_alive:
+            kill_family(tab.pid)
+        await tab.close()
+
+    async def _start(self) -> Tab:
+        try:
+            async with self._starting:
+                self._playwright = self._playwright or await async_playwright().start()
+            tab = await Tab.start(self._playwright, self._fonts, self._measure)
+        except EngineError:
+            raise
+        except Exception as error:  # When its driver has died, Playwright raises a bare Exception.
+            if not any(tab.browser_alive for tab in self._tabs):
+                await self._stop_playwright()
+            raise EngineError(_launch_failure(str(error))) from error
+        self._tabs.add(tab)
+        return tab
+
+    async def _stop_playwright(self) -> None:
+        playwright, self._playwright = self._playwright, None
+        if playwright:
+            with suppress(Exception):
+                await playwright.stop()
+
+    async def _close(self) -> None:
+        for task in asyncio.all_tasks():
+            if getattr(task.get_coro(), "__name__", "") == "_render":
+                task.cancel()
+        await asyncio.gather(*map(self._discard, list(self._tabs)))
+        await self._stop_playwright()
+
+
+def _launch_failure(message: str) -> str:
+    if "Executable doesn't exist" in message:
+        return _("Chromium was not found. Run “layermark setup”, or name one in LAYERMARK_CHROMIUM.")
+    if any(words in message for words in ("No usable sandbox", "sandboxing failed", "new namespace")):
+        return _("Chromium cannot start its sandbox. Allow user namespaces, or install your system's chromium-sandbox.")
+    return _("Chromium does not start: %(cause)s") % {"cause": message.partition("\n")[0]}

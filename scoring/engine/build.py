@@ -1,0 +1,199 @@
+"""Bundling pages and libraries with esbuild, in one long-lived Node process."""
+
+import os
+import shutil
+import signal
+import subprocess
+import threading
+from collections import defaultdict
+from collections.abc import Collection
+from contextlib import suppress
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from annotator.design import limits, npm
+from annotator.design.library import Library
+from annotator.design.text import _
+from scoring.engine.cache import content_key, recall, remember
+from scoring.engine.pages import Page
+from scoring.engine.results import EngineError, OutputError
+from scoring.engine.watchdog import Watchdog
+
+SCRIPTS = Path(__file__).with_name("js")
+PAGE_SECONDS, LIBRARY_SECONDS = 10, 300
+BUILD_MEMORY = 1024 * limits.MIB
+REACT = ("react", "react-dom")
+REACT_IMPORTS = (*REACT, "react-dom/client", "react/jsx-runtime")
+LIBRARIES_IN_MEMORY = 8
+
+
+class Fault(Struct):
+    text: str
+    file: str
+    line: int
+
+
+class Built(Struct, frozen=True):
+    script: str = ""
+    style: str = ""
+    imports: dict[str, str] = {}
+    """What a page takes from packages, each with the file that asks for it."""
+    error: Fault | None = None
+
+
+@cache
+def tools() -> npm.PackageSet:
+    return npm.read_package_set(SCRIPTS / "tools.lock.json")
+
+
+def installed(packages: npm.PackageSet) -> Path:
+    try:
+        return npm.install(packages)
+    except (npm.NpmError, OSError) as error:
+        raise EngineError(str(error)) from error
+
+
+class Builder:
+    """Safe to share between threads. The process starts on first use, and again after it has died."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        self._lock = threading.RLock()
+        self._kept = lru_cache(LIBRARIES_IN_MEMORY + 4)(self._build_once)
+
+    def page(self, page: Page, library: Library, assets: Collection[str]) -> tuple[Built, Built]:
+        """A React page, and the library that it runs on."""
+        packages = sorted({*library.packages, *REACT})
+        request = {"job": "page", "sources": page.sources, "media": [*page.media, *assets], "packages": packages}
+        built = self._ask(msgspec.json.encode(request), PAGE_SECONDS)
+        if built.error:
+            raise _build_failure(built.error, packages)
+        shared = self.library(library)
+        if subpaths := set(built.imports) - {*packages, *REACT_IMPORTS, "react/jsx-dev-runtime"}:
+            shared = self._kept(_library_request(library, subpaths))
+            if fault := shared.error:
+                lost = Fault(f"lost:{fault.file}", built.imports[fault.file], 0) if fault.file in subpaths else fault
+                lines = page.sources.get(lost.file, "").split("\n")
+                lost.line = next((number for number, line in enumerate(lines, 1) if fault.file in line), 0)
+                raise _build_failure(lost, packages)
+        return built, shared
+
+    def library(self, library: Library) -> Built:
+        built = self._kept(_library_request(library, ()))
+        if built.error:
+            raise EngineError(
+                _("The library %(name)s cannot be built: %(cause)s") % {"name": library.name, "cause": built.error.text}
+            )
+        return built
+
+    def script(self, name: str) -> str:
+        """One of the engine's own: `host`, `measure`, `tailwind3` or `tailwind4`."""
+        return self._kept(msgspec.json.encode({"job": name})).script
+
+    def close(self) -> None:
+        with self._lock:
+            if process := self._process:
+                self._process = None
+                _kill(process)
+                process.communicate()
+
+    def _build_once(self, request: bytes) -> Built:
+        key = content_key("build", request)
+        with self._lock:
+            if data := recall(key):
+                return msgspec.msgpack.decode(data, type=Built)
+            try:
+                built = self._ask(request, LIBRARY_SECONDS)
+            except OutputError as error:
+                raise EngineError(str(error)) from error
+            if not built.error:
+                remember(key, msgspec.msgpack.encode(built))
+            return built
+
+    def _ask(self, request: bytes, seconds: float) -> Built:
+        with self._lock:
+            for _attempt in range(2):
+                process = self._process = self._process or self._start()
+                with Watchdog(process.pid, seconds, BUILD_MEMORY * (1 if seconds == PAGE_SECONDS else 4)) as watchdog:
+                    answer = _exchange(process, request)
+                if answer:
+                    return msgspec.json.decode(answer, type=Built)
+                self.close()
+        if watchdog.verdict:
+            raise OutputError(_("The build takes too much time or memory."))
+        raise OutputError(_("The code makes the bundler crash."))
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        if not (node := shutil.which("node")):
+            raise EngineError(_("%(program)s was not found. Install Node.js 20 or later.") % {"program": "node"})
+        folder = installed(tools())
+        process = subprocess.Popen(
+            [node, SCRIPTS / "builder.mjs", folder],
+            cwd=folder,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        # A process that cannot build our own script is our fault, whatever it would be asked next.
+        if not _exchange(process, b'{"job": "host"}'):
+            _kill(process)
+            process.communicate()
+            raise EngineError(_("esbuild does not start. It needs Node.js 20.11 or later."))
+        return process
+
+
+def _exchange(process: subprocess.Popen[bytes], request: bytes) -> bytes:
+    assert process.stdin
+    assert process.stdout
+    with suppress(OSError):
+        process.stdin.write(request + b"\n")
+        process.stdin.flush()
+        if (answer := process.stdout.readline()).endswith(b"\n"):
+            return answer
+    return b""
+
+
+def _kill(process: subprocess.Popen[bytes]) -> None:
+    with suppress(OSError):
+        os.killpg(process.pid, signal.SIGKILL)
+
+
+def _library_request(library: Library, subpaths: Collection[str]) -> bytes:
+    exports: dict[str, dict[str, list[dict[str, Any]]]] = defaultdict(lambda: defaultdict(list))
+    for name, component in library.components.items():
+        first, *below = name.split(".")
+        exports[component.package][first].append({"name": name, "below": below})
+
+    def reached(package: str) -> list[str]:
+        code = (path for path in subpaths if not path.endswith(".css") and "/locale" not in path)
+        return sorted(path for path in code if path.startswith(f"{package}/"))
+
+    facts = {
+        "exports": exports,
+        "icons": dict.fromkeys(library.icon_packages, True),
+        "wrappers": library.plain_containers,
+        "deep": [package for package in exports if reached(package)],
+        "deepIcons": [path for package in library.icon_packages for path in reached(package)],
+    }
+    folder = installed(library if library.packages else tools())
+    specifiers = sorted({*library.packages, *REACT_IMPORTS, *subpaths})
+    return msgspec.json.encode({"job": "library", "folder": str(folder), "specifiers": specifiers, "facts": facts})
+
+
+def _build_failure(fault: Fault, packages: list[str]) -> OutputError:
+    code, _colon, path = fault.text.partition(":")
+    cause = fault.text
+    if code == "lost":
+        cause = _("“%(path)s” is not a file of the output or of its library.") % {"path": path}
+    elif code == "foreign":
+        cause = _("“%(path)s” cannot be imported. The packages are %(packages)s.") % {
+            "path": path,
+            "packages": ", ".join(packages),
+        }
+    place = f"{fault.file}:{fault.line}: " if fault.file else ""
+    return OutputError(_("The build failed: %(cause)s") % {"cause": place + cause[:500]}, fault.file, fault.line)

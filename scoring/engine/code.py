@@ -1,0 +1,106 @@
+"""Scoring one T1 or T3 output: build, render, match, compare."""
+
+import threading
+
+import msgspec
+
+from annotator.design.bundle import BundleDesign, BundleError
+from annotator.design.geometry import Rect
+from annotator.design.text import _
+from scoring.engine.browsers import Browsers
+from scoring.engine.build import Builder
+from scoring.engine.cache import content_key, recall, remember
+from scoring.engine.calibration import page_offset
+from scoring.engine.candidates import Candidates
+from scoring.engine.evidence import Render
+from scoring.engine.looks import Looks
+from scoring.engine.outputs import Output
+from scoring.engine.pages import Page, read_page, readable_sources
+from scoring.engine.realization import realize
+from scoring.engine.results import DesignResult, EngineError, OutputError, Scored, library_version
+from scoring.engine.site import Site
+from scoring.engine.tab import PAGE_PIXELS
+
+
+class CodeScorer:
+    def __init__(self, browsers: int, page_seconds: float, cache: bool) -> None:
+        self.looks = Looks(cache)
+        self._size, self._page_seconds, self._cache = browsers, page_seconds, cache
+        self._builder = Builder()
+        self._browsers: Browsers | None = None
+        self._closed = False
+        self._lock = threading.Lock()
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            if self._browsers:
+                self._browsers.close()
+        self._builder.close()
+
+    def score(self, design: BundleDesign, output: Output | None, visual: bool) -> Scored:
+        result = DesignResult(status="missing", metrics={}, versions=library_version(design.library))
+        render = self._try(design, output, result) if output else None
+        page = None
+        if render:
+            page = Candidates(render, result.sources, design.library, Rect(0, 0, *viewport(design)))
+            result.offset = page_offset(design.tree, render.measurements.elements)
+            result.quality = render.measurements.quality
+            result.versions["browser"] = render.browser
+        realized = realize(design.entries, design.tree, design.library, page, result.offset)
+        result.metrics, result.findings, result.left_out = realized.counts, realized.findings, realized.left_out
+        if visual:
+            self.looks.compare(design, render, result)
+        return Scored(design.id, result, render.png if render else None)
+
+    def _try(self, design: BundleDesign, output: Output, result: DesignResult) -> Render | None:
+        """Render the output, and note on the result how that went."""
+        try:
+            if output.error:
+                raise OutputError(output.error)
+            page = read_page(output)
+            result.sources = page.sources
+            render = self._render(design, page)
+        except OutputError as error:
+            result.status, result.error = "failed", str(error)
+            result.error_file, result.error_line = error.file, error.line
+            result.sources = result.sources or readable_sources(output)
+            return None
+        result.status = "scored"
+        return render
+
+    def _render(self, design: BundleDesign, page: Page) -> Render:
+        size = viewport(design)
+        assets = {path: file.read() for path, file in design.assets.items()}
+        browsers = self._warm_browsers()
+        # References are no part of the key, so a new release is scored without rendering again.
+        key = self._cache and content_key(page, assets, size, library_version(design.library), browsers.version())
+        if key and (kept := recall(key)):
+            return msgspec.msgpack.decode(kept, type=Render)
+        if page.kind == "react":
+            built = self._builder.page(page, design.library, assets)
+            site = Site.of_react(page, assets, self._builder.script, *built)
+        else:
+            site = Site.of_html(page, assets, self._builder.script)
+        render = browsers.render(site, *size)
+        if key:
+            remember(key, msgspec.msgpack.encode(render))
+        return render
+
+    def _warm_browsers(self) -> Browsers:
+        with self._lock:
+            if self._closed:
+                raise EngineError(_("The scorer was closed."))
+            self._browsers = self._browsers or Browsers(self._size, self._page_seconds, self._builder.script("measure"))
+            return self._browsers
+
+
+def viewport(design: BundleDesign) -> tuple[int, int]:
+    rect = design.root.rect
+    width, height = max(1, round(rect.width)), max(1, round(rect.height))
+    if width * height > PAGE_PIXELS:
+        raise BundleError(
+            _("The design “%(id)s” is too large to render: %(width)d × %(height)d px.")
+            % {"id": design.id, "width": width, "height": height}
+        )
+    return width, height

@@ -1,0 +1,92 @@
+"""What the browser reports about a finished page. Elements are known by their place in document order."""
+
+from msgspec import Struct
+
+
+class Box(Struct, gc=False):
+    """Like a `Rect`, but as far out as a page cares to put it."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+class Element(Struct, omit_defaults=True, gc=False):
+    tag: str
+    parent: int
+    """The nearest ancestor that has a box of its own, or -1."""
+    classes: str = ""
+    own: bool = False
+    """Whether the page's own code wrote it."""
+    drawing: bool = False
+    """Whether it is inside an `svg`."""
+    box: Box | None = None
+    """Cut to the ancestors that clip it. Only a visible element has one."""
+    position: str = "static"
+    direction: str = ""
+    """A flex container's `flex-direction`."""
+    justify: str = ""
+    pushed: bool = False
+    """Whether it has an auto margin on its flex container's main axis."""
+    paint: str = ""
+    """`opaque`, `veil` (a colour to see through), `some` (a border, shadow or gradient) or nothing."""
+    inert: bool = False
+    """Whether the pointer passes through it."""
+    marked: bool = False
+    """Whether it has `data-grounding-group`."""
+    layer: str | None = None
+    """Its `data-layer-id`."""
+    text: str = ""
+    text_box: Box | None = None
+    field: bool = False
+    """Whether the text is a field's value or placeholder, not text of its own."""
+    unseen: bool = False
+    """Whether the text is transparent or covered."""
+
+
+class Root(Struct, gc=False):
+    element: int
+    portal: bool
+    borrowed: bool
+    """Whether it comes from what the page passed in, as a Tooltip's trigger does."""
+
+
+class Use(Struct):
+    """A library component that the page's code rendered."""
+
+    name: str
+    """Its name in the catalogue, or `icon:` and its export's name."""
+    props: str
+    """JSON: `props`, and as `parts` those of the library components written as its children."""
+    roots: list[Root]
+    file: str
+    line: int
+
+
+class Written(Struct, gc=False):
+    """An HTML element in a React page's code."""
+
+    element: int
+    leaf: bool
+    """Whether React put no element into it, so that any there came from the page too."""
+    file: str
+    line: int
+
+
+class Census(Struct):
+    own: list[Written] = []
+    components: list[Use] = []
+
+
+class Measurements(Struct):
+    elements: list[Element]
+    quality: dict[str, float | None]
+
+
+class Render(Struct):
+    measurements: Measurements
+    census: Census
+    png: bytes
+    browser: str
+    """The browser's version."""

@@ -1,0 +1,47 @@
+"""The only fonts that pages see, and which of them stands in for each common family."""
+
+import hashlib
+from pathlib import Path
+from xml.sax.saxutils import escape
+
+from annotator.design import npm
+from scoring.engine.build import SCRIPTS, installed
+
+CHINESE, EMOJI = "Noto Sans SC", "Noto Color Emoji"
+STAND_INS = {
+    "Inter": "system-ui, ui-sans-serif, -apple-system, BlinkMacSystemFont, SF Pro, SF Pro Text, SF Pro Display, "
+    "SF UI Text, SF UI Display, San Francisco, Segoe UI, Inter Variable, Inter Display",
+    "Roboto": "Roboto Flex, Google Sans, DIN, DIN Alternate, DIN Pro",
+    "Arimo": "sans-serif, sans, Arial, Helvetica, Helvetica Neue, Liberation Sans, cursive, fantasy",
+    "Tinos": "serif, ui-serif, Times, Times New Roman, Georgia, Liberation Serif, Noto Serif",
+    "Cousine": "monospace, ui-monospace, Courier, Courier New, Menlo, Monaco, Consolas, SF Mono, SFMono-Regular, "
+    "Roboto Mono, Liberation Mono",
+    CHINESE: "PingFang SC, PingFang TC, PingFang HK, PingFang, PingFangSC, PingFangSC-Regular, PingFangSC-Medium, "
+    "PingFangSC-Semibold, 苹方, 苹方-简, Microsoft YaHei, Microsoft YaHei UI, 微软雅黑, Hiragino Sans GB, Heiti SC, "
+    "SimHei, 黑体, SimSun, 宋体, Source Han Sans, Source Han Sans SC, Source Han Sans CN, 思源黑体, Noto Sans, "
+    "Noto Sans CJK SC, Alibaba PuHuiTi, Alibaba PuHuiTi 2.0, Alibaba PuHuiTi 3.0, 阿里巴巴普惠体, HarmonyOS Sans, "
+    "HarmonyOS Sans SC, MiSans",
+    EMOJI: "Apple Color Emoji, Segoe UI Emoji",
+}
+
+
+def font_configuration() -> Path:
+    """A fontconfig file that names our fonts and none of the host's."""
+    fonts = installed(npm.read_package_set(SCRIPTS / "fonts.lock.json"))
+    folder = npm.cache_folder() / "fonts"
+    rules = [
+        f'<match><test name="family" qual="first"><string>{family}</string></test>'
+        f'<edit name="family" mode="assign" binding="strong"><string>{font}</string></edit></match>'
+        for font, families in STAND_INS.items()
+        for family in families.split(", ")
+    ]
+    last = "".join(f"<string>{font}</string>" for font in ("Arimo", CHINESE, EMOJI))
+    text = (
+        f"<fontconfig><dir>{escape(str(fonts))}</dir><cachedir>{escape(str(folder))}</cachedir>{''.join(rules)}"
+        f'<match><edit name="family" mode="append_last">{last}</edit></match></fontconfig>'
+    ).encode()
+    path = folder / f"{hashlib.sha256(text).hexdigest()[:16]}.conf"
+    if not path.exists() or path.read_bytes() != text:
+        folder.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text)
+    return path

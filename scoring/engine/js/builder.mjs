@@ -1,0 +1,56 @@
+// The build process: a JSON request on each line of input, a JSON answer on each line of output.
+// Its argument is the folder in which the tools are installed.
+
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { buildLibrary } from "./build-library.mjs";
+import { buildPage } from "./build-page.mjs";
+
+const modules = join(process.argv[2], "node_modules");
+const esbuild = createRequire(join(modules, "index.js"))("esbuild");
+
+/** Tailwind 3 expects Node, but all that it asks of it here is the text of its reset. */
+const withoutNode = {
+  name: "without-node",
+  setup(build) {
+    const reset = JSON.stringify(readFileSync(join(modules, "tailwindcss/lib/css/preflight.css"), "utf8"));
+    const standIns = { fs: `{ readFileSync: () => ${reset} }`, path: "{ join: () => '' }" };
+    const unused = /^(fs|path|url|crypto|fast-glob|micromatch|glob-parent|source-map-js)$/;
+    build.onResolve({ filter: unused }, ({ path, importer }) =>
+      importer.startsWith(join(modules, "tailwindcss")) ? { path, namespace: "node" } : null,
+    );
+    build.onLoad({ filter: /^/, namespace: "node" }, ({ path }) => ({
+      contents: `module.exports = ${standIns[path] ?? "{}"};`,
+    }));
+  },
+};
+
+async function bundle(contents, options) {
+  const stdin = { contents, resolveDir: import.meta.dirname };
+  const settings = { stdin, write: false, bundle: true, minify: true, format: "iife", legalComments: "none" };
+  const { outputFiles } = await esbuild.build({ ...settings, logLevel: "silent", ...options });
+  return { script: outputFiles[0].text };
+}
+
+const jobs = {
+  page: (request) => buildPage(esbuild, request),
+  library: (request) => buildLibrary(esbuild, request),
+  host: () => bundle('import { startHost } from "./host.js"; startHost();'),
+  measure: () => bundle('export * from "./measure.js";', { globalName: "layermark" }),
+  tailwind3: () =>
+    bundle('import "./tailwind3.js";', {
+      nodePaths: [modules],
+      define: { "process.env": "{}", __dirname: '""' },
+      plugins: [withoutNode],
+    }),
+  tailwind4: () => ({ script: readFileSync(join(modules, "@tailwindcss/browser/dist/index.global.js"), "utf8") }),
+};
+
+const wellFormed = (_, value) => (typeof value === "string" ? value.toWellFormed() : value);
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const request = JSON.parse(line);
+  process.stdout.write(`${JSON.stringify(await jobs[request.job](request), wellFormed)}\n`);
+}

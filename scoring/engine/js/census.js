@@ -1,0 +1,76 @@
+// Reads React's trees for the page's own elements and for the library components that its code rendered.
+//
+// This has to run in the page's world. So it builds its answer from strings and from functions that were taken before
+// the page ran, and calls nothing that the page can have replaced. Only props, which are the page's to say, do not.
+
+import { nameOf, originOf } from "./identity.js";
+import { describe } from "./props.js";
+
+const HOST = 5;
+const PORTAL = 4;
+
+const quote = JSON.stringify;
+const method = (run) => Function.prototype.call.bind(run);
+const everyElement = Document.prototype.querySelectorAll.bind(document, "*");
+const lengthOf = method(Object.getOwnPropertyDescriptor(NodeList.prototype, "length").get);
+const Places = WeakMap;
+const placeIn = method(WeakMap.prototype.get);
+const setPlace = method(WeakMap.prototype.set);
+
+const joined = (list, item) => (list ? `${list},${item}` : item);
+
+/** JSON in which an element is its place in the document. `roots` is a linked list of React roots. */
+export function census(roots, library) {
+  const places = new Places();
+  const all = everyElement();
+  for (let at = 0; at < lengthOf(all); at++) setPlace(places, all[at], at);
+  let own = "";
+  let components = "";
+
+  /** A component's outermost elements, each with whether a portal, and whether the page's own code, lies between. */
+  function outermost(parent, portal, borrowed) {
+    let found = "";
+    for (let fiber = parent.child; fiber; fiber = fiber.sibling) {
+      const lent = borrowed || originOf(fiber) !== undefined;
+      if (fiber.tag === HOST) {
+        const place = placeIn(places, fiber.stateNode);
+        if (place !== undefined) found = joined(found, `{"element":${place},"portal":${portal},"borrowed":${lent}}`);
+      } else {
+        const below = outermost(fiber, portal || fiber.tag === PORTAL, lent);
+        if (below) found = joined(found, below);
+      }
+    }
+    return found;
+  }
+
+  function propsOf(fiber) {
+    try {
+      const described = describe(fiber.memoizedProps, library);
+      return typeof described === "string" ? described : "{}";
+    } catch {
+      return "{}";
+    }
+  }
+
+  function visit(parent) {
+    for (let fiber = parent.child; fiber; fiber = fiber.sibling) {
+      const origin = originOf(fiber);
+      if (origin) {
+        const source = `"file":${quote(origin.file)},"line":${origin.line}`;
+        const name = nameOf(origin.type);
+        const place = fiber.tag === HOST ? placeIn(places, fiber.stateNode) : undefined;
+        if (place !== undefined) {
+          const markup = fiber.memoizedProps.dangerouslySetInnerHTML !== undefined || !fiber.child;
+          own = joined(own, `{"element":${place},"leaf":${markup},${source}}`);
+        } else if (name) {
+          const facts = `"name":${quote(name)},"props":${quote(propsOf(fiber))}`;
+          components = joined(components, `{${facts},${source},"roots":[${outermost(fiber, false, false)}]}`);
+        }
+      }
+      visit(fiber);
+    }
+  }
+
+  for (let link = roots; link; link = link.next) visit(link.root.current);
+  return `{"own":[${own}],"components":[${components}]}`;
+}

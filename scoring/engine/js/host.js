@@ -1,0 +1,41 @@
+// Runs in every document before the output's own code.
+
+import { fixChance, fixTime } from "./clock.js";
+import { settle, watch } from "./settle.js";
+
+// The page has no origin and so no storage. It gets one that ends with it.
+function storage() {
+  const items = new Map();
+  return {
+    getItem: (key) => items.get(String(key)) ?? null,
+    setItem: (key, value) => void items.set(String(key), String(value)),
+    removeItem: (key) => void items.delete(String(key)),
+    clear: () => items.clear(),
+    key: (index) => [...items.keys()][index] ?? null,
+    get length() {
+      return items.size;
+    },
+  };
+}
+
+/** `page` is how the engine talks to a React page: `mount`, `failure` and `census`. */
+export function startHost(page = {}) {
+  // A content security policy does not cover WebRTC.
+  delete window.RTCPeerConnection;
+  delete window.webkitRTCPeerConnection;
+  for (const name of Object.keys(console)) console[name] = () => {};
+  window.addEventListener("error", (event) => event.preventDefault());
+  window.addEventListener("unhandledrejection", (event) => event.preventDefault());
+  fixTime();
+  fixChance();
+  if (window !== top) return;
+
+  window.name = "";
+  Object.defineProperties(window, { localStorage: { value: storage() }, sessionStorage: { value: storage() } });
+  Object.defineProperty(document, "cookie", { value: "", writable: true });
+  watch();
+  const reacts = () => document.scripts.length > 0;
+  Object.defineProperty(window, "__layermark", {
+    value: Object.freeze({ __proto__: null, ...page, settle: () => settle(reacts) }),
+  });
+}

@@ -1,0 +1,71 @@
+// Which elements the page's own code made, and which library export each one is.
+//
+// Nothing is written on elements or props, so there is no marker to copy: both facts are kept in tables that only this
+// module holds. Their methods are bound before the page runs, so that changing a prototype does not reach them.
+
+const { defineProperty, getOwnPropertyDescriptor, getPrototypeOf } = Object;
+
+function table() {
+  const map = new WeakMap();
+  return { get: map.get.bind(map), set: map.set.bind(map) };
+}
+
+const names = table();
+const origins = table();
+
+const isObject = (value) => typeof value === "function" || (typeof value === "object" && value !== null);
+
+/** The library's name for a component, if it is one of its exports. */
+export const nameOf = names.get;
+
+export function nameComponent(component, name) {
+  if (!isObject(component) || names.get(component)) return;
+  names.set(component, name);
+  // Otherwise a page could keep a component's identity and swap what it draws.
+  const inner = getOwnPropertyDescriptor(component, "render") ? "render" : "type";
+  if (getOwnPropertyDescriptor(component, inner)) {
+    defineProperty(component, inner, { __proto__: null, writable: false, configurable: false });
+  }
+}
+
+/** Record an element as the page's own. */
+export function claim(element, source) {
+  const file = source?.fileName;
+  const line = source?.lineNumber;
+  origins.set(element.props, {
+    type: element.type,
+    file: typeof file === "string" ? file : "",
+    line: typeof line === "number" && line < 2 ** 30 ? line | 0 : 0,
+  });
+  return element;
+}
+
+/** Libraries clone the children that they are given, and those stay the page's own. */
+export function keepThroughClones(React) {
+  const { cloneElement } = React;
+  const { apply } = Reflect;
+  React.cloneElement = (...values) => {
+    const clone = apply(cloneElement, undefined, values);
+    const origin = origins.get(values[0].props);
+    if (origin) origins.set(clone.props, origin);
+    return clone;
+  };
+}
+
+/** Where the page's code made the element behind a fiber, if it did. */
+export function originOf(fiber) {
+  const origin = origins.get(fiber.memoizedProps);
+  return origin && origin.type === fiber.elementType ? origin : undefined;
+}
+
+/** A page can reach React's fibers through the DOM. Once React has said what one is, it cannot be relabelled. */
+export function sealFibers(fiber) {
+  const prototype = getPrototypeOf(fiber);
+  if (prototype === Object.prototype) return;
+  defineProperty(prototype, "elementType", {
+    get: () => null,
+    set(value) {
+      if (value !== null) defineProperty(this, "elementType", { __proto__: null, value });
+    },
+  });
+}

@@ -1,0 +1,45 @@
+// Stands in for Tailwind 3's script tag. It runs in the page, since an inline config is the output's code.
+
+import aspectRatio from "@tailwindcss/aspect-ratio";
+import containerQueries from "@tailwindcss/container-queries";
+import forms from "@tailwindcss/forms";
+import typography from "@tailwindcss/typography";
+import postcss from "postcss";
+import colors from "tailwindcss/colors";
+import defaultConfig from "tailwindcss/defaultConfig";
+import defaultTheme from "tailwindcss/defaultTheme";
+import features from "tailwindcss/lib/processTailwindFeatures";
+import plugin from "tailwindcss/plugin";
+import resolveConfig from "tailwindcss/resolveConfig";
+
+const PLUGINS = { forms, typography, "aspect-ratio": aspectRatio, "container-queries": containerQueries };
+const DIRECTIVES = "@tailwind base; @tailwind components; @tailwind utilities;";
+
+const named = new URL(document.currentScript.src).searchParams.get("plugins")?.split(",") ?? [];
+const plugins = named.flatMap((name) => PLUGINS[name.split("@")[0]] ?? []);
+const sheet = document.createElement("style");
+const classes = new Set();
+let builtFrom;
+
+async function build() {
+  if (document.readyState === "loading") return;
+  for (const element of document.querySelectorAll("[class]")) for (const name of element.classList) classes.add(name);
+  const css = [...document.querySelectorAll('style[type="text/tailwindcss"]')].map((style) => style.textContent);
+  const own = window.tailwind.config ?? {};
+  const from = [classes.size, own, css.join("\n")];
+  if (builtFrom?.every((part, at) => part === from[at])) return;
+  builtFrom = from;
+
+  const config = resolveConfig({ ...own, content: ["page.html"], plugins: [...(own.plugins ?? []), ...plugins] });
+  const content = [{ content: [...classes].join("\n"), extension: "html" }];
+  const run = features(({ createContext }) => () => createContext(config, content));
+  const source = from[2].includes("@tailwind utilities") ? from[2] : `${DIRECTIVES}\n${from[2]}`;
+  const result = await postcss([(root, output) => run(root, output)]).process(source, { from: undefined, map: false });
+  sheet.textContent = `/*! tailwindcss v3 */\n${result.css}`;
+  if (!sheet.isConnected) document.head.append(sheet);
+}
+
+window.tailwind = { config: {}, colors, defaultConfig, defaultTheme, plugin, resolveConfig };
+new MutationObserver(build).observe(document, { subtree: true, childList: true, attributeFilter: ["class"] });
+document.addEventListener("DOMContentLoaded", build);
+window.addEventListener("load", () => setTimeout(build));

@@ -1,0 +1,126 @@
+"""Where a library component is on the page."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from annotator.design.geometry import Rect, bounds
+from scoring.engine.evidence import Element, Use
+
+MODES = ("absolute", "fixed", "sticky")
+COVER_IOU = 0.95
+
+
+class Place(NamedTuple):
+    box: Rect
+    roots: list[int]
+    """The outermost elements that the box comes from."""
+    panel: int | None = None
+    """The element that the box is of, if the roots only hold it."""
+
+
+class Dom:
+    """A rendered page's elements as a tree."""
+
+    def __init__(self, elements: list[Element], viewport: Rect) -> None:
+        self.elements, self.viewport = elements, viewport
+        self.boxes = {
+            place: Rect(box.x, box.y, box.width, box.height)
+            for place, element in enumerate(elements)
+            if (box := element.box)
+        }
+        """Those of the visible elements."""
+
+    @cached_property
+    def children(self) -> list[list[int]]:
+        found: list[list[int]] = [[] for _element in self.elements]
+        for place, element in enumerate(self.elements):
+            if element.parent >= 0:
+                found[element.parent].append(place)
+        return found
+
+    @cached_property
+    def by_layer(self) -> dict[str, list[int]]:
+        """The elements that name each `data-layer-id`."""
+        found: dict[str, list[int]] = {}
+        for place, element in enumerate(self.elements):
+            if element.layer is not None:
+                found.setdefault(element.layer, []).append(place)
+        return found
+
+    def visible_children(self, place: int) -> list[int]:
+        return [child for child in self.children[place] if child in self.boxes]
+
+    def lineage(self, place: int) -> Iterator[int]:
+        """An element and its ancestors."""
+        while place >= 0:
+            yield place
+            place = self.elements[place].parent
+
+    def locate(self, use: Use) -> Place | None:
+        """What a component draws in its place; else its open panel; else the child that it only wraps."""
+        drawn = [root.element for root in use.roots if not root.portal and not root.borrowed]
+        wrapped = [root.element for root in use.roots if not root.portal and root.borrowed]
+        floating = [root.element for root in use.roots if root.portal and not root.borrowed]
+        if plain := [place for place in drawn if place in self.boxes and not self._is_backdrop(place)]:
+            return Place(bounds(self.boxes[place] for place in plain), plain)
+        for roots in (drawn, floating):
+            if panels := [(panel, root) for root in roots for panel in self._panels(root)]:
+                panel, root = max(panels, key=lambda pair: self.boxes[pair[0]].area)
+                if roots is drawn and not any(
+                    self.elements[place].position in MODES for place in self._path(panel, root)
+                ):
+                    # Its root has collapsed round floating children.
+                    return Place(bounds(self.boxes[place] for place in self._first_visible(roots)), roots)
+                return Place(self.boxes[panel], [root], panel)
+        for roots in (drawn, floating, wrapped):
+            if shown := list(self._first_visible(roots)):
+                return Place(bounds(self.boxes[place] for place in shown), roots)
+        return None
+
+    def holder_mode(self, place: Place) -> str | None:
+        """How a panel is held in place: by the outermost positioned element round it."""
+        path = self._path(place.panel, place.roots[0]) if place.panel is not None else []
+        return next((mode for step in reversed(path) if (mode := self.elements[step].position) in MODES), None)
+
+    def _path(self, panel: int, root: int) -> list[int]:
+        return [place for place in self.lineage(panel) if place >= root]
+
+    def _first_visible(self, places: Iterable[int]) -> Iterator[int]:
+        stack = list(places)
+        while stack:
+            if (place := stack.pop()) in self.boxes:
+                yield place
+            else:
+                stack += self.children[place]
+
+    def _panels(self, root: int) -> Iterator[int]:
+        """The outermost elements that draw something, masks aside."""
+        stack = [root]
+        while stack:
+            element = self.elements[place := stack.pop()]
+            draws = element.paint or element.text or element.own
+            if place in self.boxes and draws and not self._is_mask(place):
+                yield place
+            elif element.tag != "svg":
+                stack += self.children[place]
+
+    def _is_backdrop(self, place: int) -> bool:
+        """A layer that only lies over the page to hold a panel."""
+        element = self.elements[place]
+        return element.position in MODES and (
+            self._is_mask(place) or (not element.paint and (element.inert or self._covers(place, self.viewport)))
+        )
+
+    def _is_mask(self, place: int) -> bool:
+        element = self.elements[place]
+        areas = (self.viewport, self.boxes.get(element.parent, self.viewport))
+        return (
+            element.paint == "veil"
+            and element.position in MODES
+            and any(self._covers(place, area) for area in areas)
+            and (self._covers(place, self.viewport) or not self.visible_children(place))
+        )
+
+    def _covers(self, place: int, area: Rect) -> bool:
+        return self.boxes[place].iou(area) >= COVER_IOU

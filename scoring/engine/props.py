@@ -1,0 +1,106 @@
+"""Whether a component's props are those that an entry asks for."""
+
+import re
+import unicodedata
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from annotator.design.findings import Reason
+from annotator.design.library import Library
+from scoring.engine.evidence import Use
+
+STAND_INS = {"value": "defaultValue", "checked": "defaultChecked", "activeKey": "defaultActiveKey"}
+LABELS = ("label", "tab", "header", "title", "children")
+NUMERAL = re.compile(r"[-+]?(\d{1,30}\.?\d{0,30}|\.\d{1,30})")
+DATE = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d)")
+
+
+class _Described(Struct):
+    props: dict[str, Any] = {}
+    parts: list[dict[str, Any]] = []
+
+
+class Props:
+    """What one component on the page was given."""
+
+    def __init__(self, use: Use, library: Library) -> None:
+        try:
+            described = msgspec.json.decode(use.props, type=_Described)
+        except (msgspec.DecodeError, RecursionError):  # The page has broken its own JSON.stringify.
+            described = _Described()
+        self._given, self._parts = described.props, described.parts
+        self._defaults = library.defaults(use.name)
+        component = library.component(use.name)
+        self._lists = (
+            {name: prop for name, prop in component.props.items() if prop.kind == "options"} if component else {}
+        )
+
+    def differences(self, expected: dict[str, Any]) -> list[Reason]:
+        found = {name: self._value(name, value) for name, value in expected.items()}
+        return [
+            Reason("prop", _shown(found[name]), value, name)
+            for name, value in expected.items()
+            if not self._agrees(name, found[name], value)
+        ]
+
+    def _value(self, name: str, expected: object) -> Any:
+        for spelling in (name, STAND_INS.get(name)):
+            if spelling in self._given:
+                return self._given[spelling]
+        if self._parts and isinstance(expected, list) and (name in self._lists or name in ("options", "items")):
+            return [_as_option(part) for part in self._parts]
+        return self._defaults.get(name)
+
+    def _agrees(self, name: str, found: Any, expected: Any) -> bool:
+        if name in self._lists and isinstance(found, list) and isinstance(expected, list):
+            # An option may be written as its label alone.
+            key = self._lists[name].label_key or "label"
+            found = [item if isinstance(item, dict) else {key: item, "value": item} for item in found]
+            expected = [item if isinstance(item, dict) else {key: item} for item in expected]
+        return agree(found, expected)
+
+
+def agree(found: Any, expected: Any) -> bool:
+    if isinstance(expected, list):
+        return isinstance(found, list) and len(found) == len(expected) and all(map(agree, found, expected))
+    if isinstance(expected, dict):
+        return isinstance(found, dict) and all(agree(found.get(key), value) for key, value in expected.items())
+    if isinstance(expected, bool) or isinstance(found, bool) or expected is None or found is None:
+        # To React, a flag that is left out is off.
+        return found is expected or (found is None and expected is False)
+    if isinstance(found, dict):
+        return tidy(str(expected)).replace("/", "-") in _date_forms(found)
+    if isinstance(found, str) and isinstance(expected, str):
+        return tidy(found) == tidy(expected)
+    return _number(found) is not None and _number(found) == _number(expected)
+
+
+def tidy(text: str) -> str:
+    """What texts are compared by."""
+    return " ".join(unicodedata.normalize("NFKC", text).split())
+
+
+def _number(value: object) -> float | None:
+    if isinstance(value, str):
+        return float(tidy(value)) if NUMERAL.fullmatch(tidy(value)) else None
+    return value if isinstance(value, int | float) else None
+
+
+def _as_option(part: dict[str, Any]) -> dict[str, Any]:
+    """A child such as `<Tabs.TabPane tab="All">` as the item of a list that it stands for."""
+    label = next((part[name] for name in LABELS if name in part), part.get("value"))
+    return {"label": label, "title": label} | part
+
+
+def _date_forms(value: dict[str, Any]) -> list[str]:
+    """The ways in which a design can show a date object, the fullest first."""
+    if not (date := DATE.match(str(value.get("$date")))):
+        return []
+    day, time = date.groups()
+    return [f"{day} {time}", f"{day} {time[:5]}", day, day[:7], day[:4], time, time[:5]]
+
+
+def _shown(value: Any) -> Any:
+    return next(iter(_date_forms(value)), value) if isinstance(value, dict) else value

@@ -1,0 +1,136 @@
+"""The one scorer behind the app's tasks, `layermark score` and training loops."""
+
+import atexit
+import os
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cache
+from typing import TYPE_CHECKING, Self
+
+from annotator.design.bundle import BundleDesign
+from annotator.design.errors import InputError
+from annotator.design.jsonio import decode_text
+from annotator.design.t2 import Answer, parse_answer, score_answer
+from scoring.engine.outputs import Output, reply_output
+from scoring.engine.results import DesignResult, Scored, Task, library_version
+
+if TYPE_CHECKING:
+    from scoring.engine.code import CodeScorer
+
+PAGE_SECONDS = 10
+MOST_BROWSERS = 16
+
+Given = Output | str | None
+"""An output, a model's whole reply, or None for a missing one."""
+
+
+class Scorer:
+    """Keeps the bundler, the browsers and the encoder warm. It starts each when first needed, and is thread-safe.
+
+    An output's fault gives a failed result. A fault of the machine raises `EngineError`, and one of the design
+    `BundleError`.
+    """
+
+    def __init__(
+        self, *, visual: bool = True, cache: bool = True, explain: bool = True, page_seconds: float = PAGE_SECONDS
+    ) -> None:
+        self._visual, self._cache, self._explain, self._page_seconds = visual, cache, explain, page_seconds
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self._browsers = min(cores, MOST_BROWSERS)
+        self._code: CodeScorer | None = None
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with self._lock:
+            code, self._code = self._code, None
+        if code:
+            code.close()
+
+    def score(self, design: BundleDesign, output: Given, task: Task = "t1", visual: bool | None = None) -> Scored:
+        """`visual` overrides the scorer's own setting."""
+        if isinstance(output, str):
+            output = reply_output(output)
+        if task == "t2":
+            return Scored(design.id, _score_t2(design, output, self._explain))
+        return self._code_scorer().score(design, output, self._visual if visual is None else visual)
+
+    def score_many(self, pairs: Iterable[tuple[BundleDesign, Given]], task: Task = "t1") -> Iterator[Scored]:
+        """In the order given, reading only a few pairs ahead."""
+        if task == "t2":
+            yield from (self.score(design, output, task) for design, output in pairs)
+            return
+        # Twice as many threads as browsers: some compare images while the others render.
+        threads = 2 * self._browsers
+        pool = ThreadPoolExecutor(threads, "scorer")
+        waiting: deque[Future[Scored]] = deque()
+        try:
+            for design, output in pairs:
+                waiting.append(pool.submit(self.score, design, output, task))
+                if len(waiting) > 2 * threads:
+                    yield waiting.popleft().result()
+            while waiting:
+                yield waiting.popleft().result()
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def check(self, design: BundleDesign, output: Output | str, task: Task = "t1") -> str | None:
+        """Why the output would fail its design, or None. It tells nothing of the reference."""
+        return self.score(design, output, task, visual=False).result.error
+
+    def fill_ves(self, design: BundleDesign, result: DesignResult, render: bytes | None) -> DesignResult:
+        """The result with the VES that it lacked, from its stored render. It is unchanged if there is still none."""
+        return self._code_scorer().looks.fill_ves(design, result, render)
+
+    def _code_scorer(self) -> "CodeScorer":
+        from scoring.engine.code import CodeScorer
+
+        with self._lock:
+            self._code = self._code or CodeScorer(self._browsers, self._page_seconds, self._cache)
+            return self._code
+
+
+_sharing = threading.Lock()
+
+
+def shared_scorer() -> Scorer:
+    """This process's scorer, which is closed when the process ends."""
+    with _sharing:
+        return _shared(os.getpid())
+
+
+@cache
+def _shared(_pid: int) -> Scorer:
+    scorer = Scorer()
+    atexit.register(scorer.close)
+    return scorer
+
+
+def _score_t2(design: BundleDesign, output: Output | None, explain: bool) -> DesignResult:
+    answer: Answer | None = None
+    sources, error = {}, output and output.error
+    if output and not error:
+        data = output.files[output.name]
+        try:
+            if explain:
+                sources[output.name] = decode_text(data).replace("\0", "\ufffd")
+            answer = parse_answer(data)
+        except InputError as fault:
+            error = str(fault)
+    scored = score_answer(answer, design.entries, design.tree, design.library, explain)
+    return DesignResult(
+        status="failed" if error else "scored" if output else "missing",
+        error=error or None,
+        metrics=scored.counts,
+        left_out=scored.left_out,
+        findings=scored.findings,
+        sources=sources,
+        versions=library_version(design.library),
+    )

@@ -1,0 +1,199 @@
+"""One warm browser with one tab, which renders one page at a time."""
+
+import asyncio
+import base64
+import os
+from contextlib import suppress
+from typing import Any, Self
+
+import msgspec
+from playwright.async_api import Browser, CDPSession, Error, Playwright
+
+from annotator.design import limits
+from annotator.design.text import _
+from scoring.engine.chromium import launch_options
+from scoring.engine.evidence import Census, Measurements, Render
+from scoring.engine.results import OutputError
+from scoring.engine.site import ADDRESS, POLICY, Site
+
+PAGE_ELEMENTS = 20_000
+PAGE_HEIGHT = 30_000
+PAGE_PIXELS = 60_000_000
+PAGE_REQUESTS = 2_000
+PAGE_MEMORY = 1024 * limits.MIB
+
+FLAGS = (
+    # No name resolves, not even an address, and WebRTC has no way round that.
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--disable-quic",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    # One process for page after page keeps the library compiled.
+    "--disable-site-isolation-trials",
+    "--renderer-process-limit=1",
+    "--js-flags=--no-flush-bytecode",
+    # The same pixels on every machine.
+    "--disable-gpu",
+    "--disable-lcd-text",
+    "--font-render-hinting=none",
+    "--disable-skia-runtime-opts",
+    "--disable-partial-raster",
+    "--disable-checker-imaging",
+    "--disable-smooth-scrolling",
+    "--blink-settings=imageAnimationPolicy=2",
+)
+HEADERS = {"Content-Security-Policy": POLICY, "Access-Control-Allow-Origin": "*", "Cache-Control": "no-store"}
+KEPT_VARIABLES = ("PATH", "HOME", "TMPDIR", "LD_LIBRARY_PATH", "XDG_RUNTIME_DIR", "CHROME_DEVEL_SANDBOX")
+
+
+class Tab:
+    def __init__(self, browser: Browser, session: CDPSession, pid: int, measure: str) -> None:
+        self.pid = pid
+        self.version = browser.version
+        self.pages = 0
+        self.broken = asyncio.Event()
+        """Set when the tab has crashed or its browser has gone."""
+        self._browser, self._session, self._measure = browser, session, measure
+        self._site: Site | None = None
+        self._requests = 0
+        self._prelude, self._prelude_id = "", ""
+
+    @classmethod
+    async def start(cls, playwright: Playwright, fonts: str, measure: str) -> Self:
+        environment = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
+        environment |= {"FONTCONFIG_FILE": fonts, "LANG": "en_US.UTF-8", "TZ": "UTC"}
+        browser = await playwright.chromium.launch(
+            **launch_options(),
+            args=FLAGS,
+            ignore_default_args=["--disable-ipc-flooding-protection", "--disable-popup-blocking"],
+            env={**environment},
+            handle_sigint=False,
+            handle_sigterm=False,
+        )
+        try:
+            processes = await (await browser.new_browser_cdp_session()).send("SystemInfo.getProcessInfo")
+            pid = next(process["id"] for process in processes["processInfo"] if process["type"] == "browser")
+            page = await browser.new_page(
+                no_viewport=True, locale="en-US", timezone_id="UTC", color_scheme="light", accept_downloads=False
+            )
+            page.context.set_default_timeout(0)
+            session = await page.context.new_cdp_session(page)
+            tab = cls(browser, session, pid, measure)
+            page.on("crash", lambda _page: tab.broken.set())
+            browser.on("disconnected", lambda _browser: tab.broken.set())
+            session.on("Fetch.requestPaused", tab._answer)
+            await session.send("Page.enable")
+            await session.send("Fetch.enable")
+        except BaseException:
+            await browser.close()
+            raise
+        return tab
+
+    @property
+    def browser_alive(self) -> bool:
+        return self._browser.is_connected()
+
+    async def close(self) -> None:
+        with suppress(Error):
+            await self._browser.close()
+
+    async def render(self, site: Site, width: int, height: int) -> Render:
+        self.pages += 1
+        frame = await self._open(site, width, height)
+        await self._evaluate("__layermark.settle()")
+        # From here on the page stands still: none of its timers, handlers or observers runs again.
+        await self._send("Emulation.setScriptExecutionDisabled", value=True)
+        world = (await self._send("Page.createIsolatedWorld", frameId=frame))["executionContextId"]
+        size = await self._evaluate(f"{self._measure}; layermark.freeze()", world)
+        if size["address"].partition("#")[0].partition("?")[0] != ADDRESS:
+            raise left_the_page()
+        full_height = max(height, size["height"])
+        _check_size(size["elements"], width, height, full_height)
+
+        census = Census()
+        if site.react:
+            if failure := await self._evaluate("__layermark.failure()"):
+                cause = failure[:500].encode(errors="replace").decode().replace("\0", "")
+                raise OutputError(_("The page failed while rendering: %(cause)s") % {"cause": cause})
+            census = msgspec.json.decode(await self._evaluate("__layermark.census()"), type=Census)
+        arguments = msgspec.json.encode([census.own if site.react else None, site.sheets]).decode()
+        measured = await self._evaluate(f"layermark.measure(...{arguments})", world)
+        shot = await self._send(
+            "Page.captureScreenshot",
+            optimizeForSpeed=True,
+            captureBeyondViewport=full_height > height,
+            clip={"x": 0, "y": 0, "width": width, "height": full_height, "scale": 1},
+        )
+        measurements = msgspec.json.decode(measured, type=Measurements)
+        return Render(measurements, census, base64.b64decode(shot["data"]), self.version)
+
+    async def clear(self) -> None:
+        """Leave the page with its scripts off, so that it gets no last word."""
+        self._site = None
+        await self._send("Emulation.setScriptExecutionDisabled", value=True)
+        await self._send("Page.navigate", url="about:blank")
+        await self._evaluate("0")
+
+    async def _open(self, site: Site, width: int, height: int) -> str:
+        if site.prelude != self._prelude:
+            if self._prelude_id:
+                await self._send("Page.removeScriptToEvaluateOnNewDocument", identifier=self._prelude_id)
+            added = await self._send("Page.addScriptToEvaluateOnNewDocument", source=site.prelude)
+            self._prelude, self._prelude_id = site.prelude, added["identifier"]
+        self._site, self._requests = site, 0
+        screen = {"width": width, "height": height, "screenWidth": width, "screenHeight": height}
+        await asyncio.gather(
+            self._send("Emulation.setDeviceMetricsOverride", **screen, deviceScaleFactor=1, mobile=False),
+            self._send("Emulation.setScriptExecutionDisabled", value=False),
+        )
+        return (await self._send("Page.navigate", url=ADDRESS))["frameId"]
+
+    async def _answer(self, event: dict[str, Any]) -> None:
+        self._requests += 1
+        request = event["requestId"]
+        with suppress(Error):
+            if event["resourceType"] == "Document" and self._requests > 1:
+                # "No content" keeps the page where it is.
+                await self._send("Fetch.fulfillRequest", requestId=request, responseCode=204)
+            elif (
+                self._site and self._requests <= PAGE_REQUESTS and (found := self._site.answer(event["request"]["url"]))
+            ):
+                headers = [
+                    {"name": name, "value": text} for name, text in (HEADERS | {"Content-Type": found[0]}).items()
+                ]
+                body = base64.b64encode(found[1]).decode()
+                await self._send(
+                    "Fetch.fulfillRequest", requestId=request, responseCode=200, responseHeaders=headers, body=body
+                )
+            else:
+                await self._send("Fetch.failRequest", requestId=request, errorReason="BlockedByClient")
+
+    async def _evaluate(self, expression: str, world: int | None = None) -> Any:
+        where = {"contextId": world} if world else {}
+        answer = await self._send(
+            "Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True, **where
+        )
+        if details := answer.get("exceptionDetails"):
+            cause = details.get("exception", {}).get("description", details["text"]).partition("\n")[0]
+            cause = cause[:200].encode(errors="replace").decode().replace("\0", "")
+            raise OutputError(_("The page cannot be measured: %(cause)s") % {"cause": cause})
+        return answer["result"].get("value")
+
+    async def _send(self, method: str, **parameters: Any) -> dict[str, Any]:
+        return await self._session.send(method, parameters)
+
+
+def left_the_page() -> OutputError:
+    return OutputError(_("The page went to another address."))
+
+
+def _check_size(elements: int, width: int, height: int, full_height: int) -> None:
+    if elements > PAGE_ELEMENTS:
+        raise OutputError(
+            _("The page has %(count)d elements; the limit is %(limit)d.") % {"count": elements, "limit": PAGE_ELEMENTS}
+        )
+    if full_height > (limit := max(height, min(PAGE_HEIGHT, PAGE_PIXELS // width))):
+        raise OutputError(
+            _("The page is %(height)d px high; the limit is %(limit)d.") % {"height": full_height, "limit": limit}
+        )
