@@ -1,6 +1,6 @@
 """How well Groups are suggested from geometry alone, and how fast the editor's helpers are on a large design.
 
-Usage: python bench/suggestions.py [FOLDER], where FOLDER holds the nine Figma frames named below."""
+Usage: python -m bench.suggestions [FOLDER], where FOLDER holds the nine Figma frames named below."""
 
 import sys
 import time
@@ -35,11 +35,11 @@ TARGET = 0.6
 
 
 def designers_groups(tree: LayerTree) -> list[Entry]:
-    """A Group for each auto-layout frame below the root with two or more children that show something."""
+    """A Group for each auto-layout frame with two or more children that show something."""
     return [
         Entry(id=layer.id, kind="group", rect=tree.boxes[layer.id])
         for layer in tree.root.walk()
-        if layer.layout and layer is not tree.root and layer.id in tree.boxes
+        if layer.layout and layer.id in tree.boxes
         if sum(bool(tree.members_under([child.id])) for child in layer.children) > 1
     ]
 

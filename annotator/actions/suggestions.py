@@ -3,12 +3,11 @@
 from collections import defaultdict
 
 import msgspec
-from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from annotator import assistance
-from annotator.access import require_role
+from annotator.actions.entries import lock_for_editing
 from annotator.design import limits
 from annotator.design.answers import answer_entries, parse_answer
 from annotator.design.entries import Entry, dump_entries
@@ -16,7 +15,7 @@ from annotator.design.errors import InputError
 from annotator.design.learning import learn
 from annotator.design.suggestions import as_suggestions
 from annotator.errors import Refused
-from annotator.models import Annotation, Event, Role, User
+from annotator.models import Annotation, Event, User
 from annotator.models.suggestions import LoadedAnswer, Mapping
 
 ID_LENGTH = 200
@@ -24,7 +23,7 @@ ID_LENGTH = 200
 
 @transaction.atomic
 def dismiss(actor: User, annotation: Annotation, ids: list[str]) -> None:
-    row = _lock(actor, annotation)
+    row = lock_for_editing(actor, annotation)
     dismissed = list(dict.fromkeys([*row.dismissed, *ids]))
     if len(dismissed) > 2 * limits.ENTRIES or any(len(one) > ID_LENGTH for one in ids):
         raise InputError(_("These are not the ids of suggestions."))
@@ -34,7 +33,7 @@ def dismiss(actor: User, annotation: Annotation, ids: list[str]) -> None:
 @transaction.atomic
 def restore(actor: User, annotation: Annotation, ids: list[str] | None = None) -> None:
     """Offer dismissed suggestions again: these, or all."""
-    row = _lock(actor, annotation)
+    row = lock_for_editing(actor, annotation)
     wanted = set(row.dismissed if ids is None else ids)
     _set_dismissed(annotation, [one for one in row.dismissed if one not in wanted])
 
@@ -42,7 +41,7 @@ def restore(actor: User, annotation: Annotation, ids: list[str] | None = None) -
 @transaction.atomic
 def load_t2(actor: User, annotation: Annotation, data: bytes) -> int:
     """Offer a T2 output's entries in place of any loaded before, and say how many fit the design."""
-    row = _lock(actor, annotation)
+    row = lock_for_editing(actor, annotation)
     if not assistance.suggestions_allowed(row):
         raise Refused(_("Suggestions are turned off for this annotation."))
     tree, library = row.design_version.tree(), assistance.library_of(row)
@@ -71,16 +70,6 @@ def learn_from(annotation: Annotation, entries: list[Entry]) -> None:
         Mapping(design_id=annotation.design_id, source=source, lessons=msgspec.to_builtins(lessons))
         for source, lessons in by_source.items()
     )
-
-
-def _lock(actor: User, annotation: Annotation) -> Annotation:
-    row = Annotation.objects.lock(annotation)
-    require_role(actor, row.design.project, Role.ANNOTATOR)
-    if row.assignee_id != actor.pk:
-        raise PermissionDenied(_("This design is not assigned to you."))
-    if row.state not in Annotation.EDITABLE:
-        raise Refused(_("Only a draft or a returned annotation can be changed."))
-    return row
 
 
 def _set_dismissed(annotation: Annotation, ids: list[str]) -> None:

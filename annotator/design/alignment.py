@@ -1,6 +1,7 @@
 """Which alignment rules a region's geometry allows."""
 
 from statistics import fmean
+from typing import get_args
 
 from msgspec import Struct
 
@@ -10,6 +11,7 @@ from annotator.design.layers import Layer, Layout
 from annotator.design.members import INSIDE_SHARE, LayerTree
 from annotator.design.spacing import gaps, runs, share, span
 
+RULES: dict[str, Rule] = {rule: rule for rule in get_args(Rule)}
 PADDING = 32
 """By how much a container's padding may differ between its two ends."""
 WIDE_GAP = 32
@@ -33,9 +35,6 @@ def fit_alignment(rect: Rect, tree: LayerTree, axis: Axis | None = None) -> Fit:
         if layout.justify in RULES and layout.justify not in fit.rules:
             fit.rules.insert(0, RULES[layout.justify])
     return fit
-
-
-RULES: dict[str, Rule] = {rule: rule for rule in Rule.__args__}  # type: ignore[attr-defined]
 
 
 def fit_boxes(rect: Rect, children: list[Rect], axis: Axis | None = None) -> Fit:

@@ -9,7 +9,7 @@ from statistics import fmean
 
 from annotator.design.entries import Axis
 from annotator.design.geometry import Rect, bounds
-from annotator.design.layers import Layer
+from annotator.design.layers import Layer, Layout
 from annotator.design.members import INSIDE_SHARE, LayerTree
 from annotator.design.spacing import Run, across, gaps, length, meeting, runs, share
 
@@ -68,6 +68,10 @@ class Block:
         return self.paint is not None and not (self.is_text or self.drawing or self.is_line)
 
     @property
+    def layout(self) -> Layout | None:
+        return next((layer.layout for layer in reversed(self.layers) if layer.layout), None)
+
+    @property
     def flow(self) -> list["Block"]:
         return [child for child in self.children if not child.floating]
 
@@ -114,7 +118,22 @@ def _build(layer: Layer, tree: LayerTree) -> list[Block]:
         if only.is_icon and max(box.width, box.height) <= ICON and box.contains(only.rect):
             only.rect = box
         return [only]
+    if paint is None and inside:
+        _take_background(block, layer)
     return [block]
+
+
+def _take_background(block: Block, layer: Layer) -> None:
+    """A bare frame whose lowest child fills it is that child, with the others on top."""
+    under = next((child for child in block.children if child.is_surface and child.rect.iou(block.rect) > 0.95), None)
+    if under is None or any(part.type == "instance" for part in under.layers):
+        return
+    others = [child for child in block.children if child is not under]
+    if all(share(under.rect, other.rect) >= INSIDE_SHARE for other in others):
+        for other in others:
+            other.floating = other.floating and not other.is_icon
+        block.layers, block.paint = [layer, *under.layers], under.paint
+        block.children = under.children + others
 
 
 def _is_folder(layer: Layer, box: Rect, tree: LayerTree) -> bool:

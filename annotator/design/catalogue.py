@@ -18,6 +18,7 @@ from annotator.design.library import (
     ALWAYS_DROPPED,
     BUILTIN,
     BUILTIN_FOLDER,
+    NO_LIBRARY,
     Component,
     Library,
     Prop,
@@ -42,17 +43,23 @@ class Overlay(Struct, kw_only=True):
     docs: dict[str, dict[str, str]] = {}
 
 
-def generate(name: str, pinned: npm.PackageSet, package: str, overlay: Overlay) -> Library:
-    """The library of the components that one package of the set exports."""
+def generate(
+    name: str, pinned: npm.PackageSet, packages: list[str], overlay: Overlay, base: Library = NO_LIBRARY
+) -> Library:
+    """The library of the components that these packages export; of two with one name, the earlier package's.
+
+    `base` is a library that they wrap, whose defaults hold where they state none."""
     typescript = npm.install(npm.read_package_set(BUILTIN_FOLDER / "typescript.lock.json"))
     script = Path(__file__).with_suffix(".mjs")
-    found = npm.run("node", str(script), str(typescript), package, cwd=npm.install(pinned))
+    found = npm.run("node", str(script), str(typescript), *packages, cwd=npm.install(pinned))
     components = dict(sorted(msgspec.json.decode(found, type=dict[str, Component]).items()))
-    if not components:
-        raise InputError(_("The type declarations of %(package)s describe no React component.") % {"package": package})
+    if not any(component.package == packages[0] for component in components.values()):
+        raise InputError(
+            _("The type declarations of %(package)s describe no React component.") % {"package": packages[0]}
+        )
     usual = tomllib.loads((BUILTIN_FOLDER / "props.toml").read_text(encoding="utf-8"))
     for path, component in components.items():
-        _complete(path, component, overlay, usual)
+        _complete(path, component, overlay, usual, base.defaults(path))
     library = Library(
         name=name,
         **msgspec.structs.asdict(pinned),
@@ -71,9 +78,13 @@ def _rows(table: dict[str, Any], path: str) -> Iterator[Any]:
     return (row for patterns, row in table.items() if _matches(path, patterns))
 
 
-def _complete(path: str, component: Component, overlay: Overlay, usual: dict[str, str]) -> None:
+def _complete(
+    path: str, component: Component, overlay: Overlay, usual: dict[str, str], inherited: dict[str, Any]
+) -> None:
     props = component.props
-    for prop in props.values():
+    for name, prop in props.items():
+        if prop.default is UNSET:
+            prop.default = inherited.get(name, UNSET)
         if prop.default is not UNSET and not _allows(prop, prop.default):
             prop.default = UNSET
     for stand_in, name in STAND_INS.items():
@@ -111,9 +122,9 @@ def generate_builtin(name: str) -> Library:
     overlay = msgspec.toml.decode((BUILTIN_FOLDER / f"{name}.toml").read_bytes(), type=Overlay)
     earlier = builtin_library(name)
     pinned = npm.PackageSet(packages=earlier.packages, lock=earlier.lock)
-    return generate(
-        name, pinned if pinned.packages == overlay.packages else npm.pin(overlay.packages, {}), name, overlay
-    )
+    if pinned.packages != overlay.packages:
+        pinned = npm.pin(overlay.packages, {})
+    return generate(name, pinned, [name], overlay)
 
 
 def _write_builtin(library: Library) -> None:

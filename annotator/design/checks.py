@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from statistics import mode
 from typing import Any
 
 from msgspec import Struct
@@ -147,11 +148,22 @@ def _crossings(groups: list[_Placed]) -> Iterator[Problem]:
 def _cuts(placed: list[_Placed], tree: LayerTree) -> Iterator[Problem]:
     regions = [item for item in placed if item.entry.kind in ("group", "alignment")]
     lifted = frozenset().union(*(item.members for item in placed if item.entry.kind == "position"))
+    # A dialog and the page under it cannot cut each other.
+    planes = {
+        layer.id: plane
+        for plane in blocks_of(tree).walk()
+        if plane.floating
+        for part in plane.walk()
+        for layer in part.layers
+    }
+    homes = [mode(planes.get(member) for member in sorted(item.members)) for item in regions]
     ids = [layer_id for layer_id in tree.painting if layer_id not in lifted]
     cut = defaultdict(list)
     for region, index in meeting([item.rect for item in regions], [tree.painting[layer_id] for layer_id in ids]):
         item, layer_id = regions[region], ids[index]
         box = tree.painting[layer_id]
+        if planes.get(layer_id) is not homes[region]:
+            continue
         # What the region lies on is not cut by it.
         if layer_id not in item.members and share(item.rect, box) >= CUT_SHARE and share(box, item.rect) < INSIDE_SHARE:
             cut[region].append(layer_id)
@@ -175,7 +187,7 @@ def _bare_instances(placed: list[_Placed], tree: LayerTree, library: Library, le
         layer = next((layer for layer in block.layers if source_of(layer)), None)
         if parent in reported:
             reported.add(block)
-        if layer is None or block in reported and guess is None:
+        if layer is None or (block in reported and guess is None):
             continue
         members = tree.members_under([layer.id])
         if guess:

@@ -20,8 +20,11 @@ NAME = r"(?:@[A-Za-z0-9][\w.~-]*/)?[A-Za-z0-9_][\w.~-]*"
 VERSION = r"\d+\.\d+\.\d+(?:[-+][\w.+-]+)?"
 RANGE = r"(?!.*\.(?:tgz|tar|gz)$)(?!\.)[\w.*^~<>=|+ -]*"
 LOCK_PATH = rf"node_modules/{NAME}(?:/node_modules/{NAME})*"
-# An empty `git` program, since npm runs a git dependency's build even with scripts off.
-FLAGS = ("--ignore-scripts", "--legacy-peer-deps", "--no-audit", "--no-fund", "--no-bin-links", "--git=false")
+FLAGS = (
+    *("--ignore-scripts", "--legacy-peer-deps", "--no-audit", "--no-fund", "--no-bin-links"),
+    # npm builds a git dependency even with scripts off. Before version 11 only a useless `git` program stops it.
+    *("--allow-git=none", "--allow-remote=none", "--allow-directory=none", "--git=false"),
+)
 
 
 class NpmError(Exception):

@@ -10,16 +10,15 @@ from annotator.design.library import Library
 from annotator.design.vocabulary import NAMES, type_named, variant_props
 
 HOLDERS = frozenset(
-    "Card Carousel Collapse Dialog Drawer List List.Item Modal NavBar Popover Popup Swiper Table".split()
+    ["Card", "Carousel", "Collapse", "Dialog", "Drawer", "List", "List.Item", "Modal", "NavBar", "Popover", "Popup", "Swiper", "Table"]
 )
 """Types whose content the page writes, so that it has entries of its own."""
 FIELDS = frozenset(
-    "Cascader DatePicker DatePicker.RangePicker Input Input.Password Input.Search Input.TextArea InputNumber "
-    "SearchBar Select TextArea TimePicker TreeSelect".split()
+    ["Cascader", "DatePicker", "DatePicker.RangePicker", "Input", "Input.Password", "Input.Search", "Input.TextArea", "InputNumber", "SearchBar", "Select", "TextArea", "TimePicker", "TreeSelect"]
 )
-SMALL = frozenset("Badge Button Checkbox FloatButton FloatingBubble Radio Spin SpinLoading Switch".split())
+SMALL = frozenset(["Badge", "Button", "Checkbox", "FloatButton", "FloatingBubble", "Radio", "Spin", "SpinLoading", "Switch"])
 """Types that can be as small and wordless as an icon."""
-LABELLED = frozenset("Button Checkbox Radio Radio.Button Tag Tag.CheckableTag Divider".split())
+LABELLED = frozenset(["Button", "Checkbox", "Radio", "Radio.Button", "Tag", "Tag.CheckableTag", "Divider"])
 LISTING = {
     **dict.fromkeys(("Checkbox.Group", "Radio.Group", "Segmented", "Selector"), "options"),
     **dict.fromkeys(("Breadcrumb", "Menu", "Steps", "Tabs"), "items"),
@@ -58,6 +57,8 @@ def recognise(block: Block, library: Library, lessons: Lessons) -> Guess | None:
             path = type_named(name, library) if name and layer.type != "text" else None
             if path and _can_be(path, block, layer, library):
                 target = control_of(block) if path in FIELDS else block
+                if path == "Input" and _looks_like(target) == "select":
+                    path = type_named("select", library) or path
                 return Guess(path, _props(path, layer, target, library), target)
     if (looks := _looks_like(block)) and (path := type_named(looks, library)):
         return Guess(path, _props(path, None, block, library), block)
@@ -87,7 +88,9 @@ def _can_be(path: str, block: Block, layer: Layer, library: Library) -> bool:
 def _looks_like(block: Block) -> str | None:
     """The usual name of a control with this shape."""
     rect, parts = block.rect, block.children
-    if len(parts) == 2 and not block.is_surface and parts[1].is_text and rect.height <= 32:
+    if len(parts) > 1 and not block.is_surface and all(len(p.texts) == 1 and _looks_like(p) == "radio" for p in parts):
+        return "radio group"
+    if len(parts) == 2 and not block.is_surface and parts[1].is_text and not parts[0].is_text and rect.height <= 32:
         mark = parts[0]
         if mark.is_surface and not mark.texts and 12 <= mark.rect.height <= 22 and _is_square(mark) and mark.paint:
             if mark.paint.type != "image" and not mark.paint.image and (mark.paint.style.stroke or mark.children):

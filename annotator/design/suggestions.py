@@ -8,7 +8,7 @@ import msgspec
 
 from annotator.design import limits
 from annotator.design.alignment import RULES, WIDE_GAP, fit_boxes
-from annotator.design.blocks import ICON, Block, blocks_of
+from annotator.design.blocks import Block, blocks_of
 from annotator.design.entries import Entry, Kind, Mode
 from annotator.design.geometry import Rect, bounds
 from annotator.design.learning import Lessons
@@ -17,7 +17,10 @@ from annotator.design.members import INSIDE_SHARE, LayerTree, Members
 from annotator.design.recognition import Guess, recognise
 from annotator.design.spacing import gaps, length, runs, share
 
-PANELS = frozenset({"Dialog", "Drawer", "Modal", "Popover", "Popup", "Tooltip", "FloatButton", "FloatingBubble"})
+PHONE = 500
+BAR = 100
+"""On a page no wider than a phone, a band no higher than this along the bottom stays in view."""
+PANELS = frozenset({"Dialog", "Drawer", "Modal", "Popover", "Popup", "Tooltip"})
 """Types that position themselves."""
 
 
@@ -83,39 +86,39 @@ def recognised(root: Block, library: Library, lessons: Lessons) -> Iterator[tupl
 
 def _propose(tree: LayerTree, library: Library, lessons: Lessons) -> Iterator[Entry]:
     root = blocks_of(tree)
-    tables: set[Block] = set()
-    for block, parent, guess in recognised(root, library, lessons):
-        if guess and not library.dropped(guess.type):
-            ids = block.layer_ids(tree)
-            yield _entry("component", block.rect, member_ids=ids, type=guess.type, props=guess.props)
-            if guess.type == "Table":
-                # Its rows are the library's; only what sits in a cell is the page's.
-                tables.update(
-                    part
-                    for part in block.walk()
-                    if part.rect.width > block.rect.width / 2 or part.rect.height > 2 * ICON
-                )
-        if block in tables:
+    found = list(recognised(root, library, lessons))
+    panels = {block for block, _parent, guess in found if guess and guess.type in PANELS}
+    # A table's rows and its column of checkboxes are the library's; only the controls in its cells are the page's.
+    in_tables = {part for block, _, guess in found if guess and guess.type == "Table" for part in block.walk()}
+    yield from _container(root)
+    for block, parent, guess in found:
+        if guess and not library.dropped(guess.type) and not (block in in_tables and guess.type == "Checkbox"):
+            yield _entry("component", block.rect, member_ids=block.layer_ids(tree), type=guess.type, props=guess.props)
+        if block in in_tables or block in panels or (len(block.children) == 1 and block.children[0] in panels):
             continue
-        if (mode := _mode(block, parent, root)) and not (guess and guess.type in PANELS):
+        name = guess.type if guess else ""
+        if mode := "fixed" if name in ("FloatButton", "FloatingBubble") else _mode(block, parent, root):
             yield _entry("position", block.rect, mode=mode)
-        if guess is None and _is_group(block, root):
-            yield _entry("group", block.rect)
-            yield from _alignment(block)
+        if name == "Badge":
+            yield from (_entry("position", part.rect, mode="absolute") for part in block.children if part.floating)
+        if guess is None:
+            yield from _container(block)
 
 
 def _entry(kind: Kind, rect: Rect, **fields: Any) -> Entry:
     return Entry(id=kind, kind=kind, rect=rect, **fields)
 
 
-def _is_group(block: Block, root: Block) -> bool:
-    return len(block.children) > 1 and share(block.rect, root.rect) < 0.999
+def _container(block: Block) -> Iterator[Entry]:
+    if len(block.children) > 1:
+        yield _entry("group", block.rect)
+        yield from _alignment(block)
 
 
 def _alignment(block: Block) -> Iterator[Entry]:
     """Only where a rule other than the default moves something."""
     children = [child.rect for child in block.flow if not child.is_line]
-    layout = block.layers[-1].layout if block.layers else None
+    layout = block.layout
     if len(children) < 2 or (
         layout and (layout.direction == "grid" or layout.wrap) and len(runs(children, "column")) > 1
     ):
@@ -143,6 +146,9 @@ def _mode(block: Block, parent: Block, root: Block) -> Mode | None:
         backdrop = not block.children and share(block.rect, parent.rect) >= INSIDE_SHARE
         return None if backdrop or block.is_line else stated
     rect, page = block.rect, root.rect
+    across = rect.width >= page.width - 1
+    if across and block.is_surface and page.bottom - rect.bottom <= 1 and rect.height <= BAR and page.width <= PHONE:
+        return "fixed" if block.texts else None
     if not block.floating:
         # What sits in a corner of a picture is not in its flow.
         picture = parent.paint is not None and (parent.paint.type == "image" or parent.paint.image)
@@ -151,4 +157,4 @@ def _mode(block: Block, parent: Block, root: Block) -> Mode | None:
         )
         return "absolute" if picture and cornered and rect.area < parent.rect.area / 4 else None
     at_edge = rect.y - page.y <= 1 or page.bottom - rect.bottom <= 1
-    return "fixed" if at_edge and rect.width >= page.width - 1 else "absolute"
+    return "fixed" if at_edge and across else "absolute"

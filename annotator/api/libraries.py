@@ -1,0 +1,145 @@
+"""Libraries, their versions and their catalogues."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from django_filters import CharFilter, FilterSet
+from drf_spectacular.utils import extend_schema
+from msgspec import Struct
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.response import Response
+
+from annotator.access import get_project
+from annotator.actions import libraries as actions
+from annotator.actions.own_libraries import add_library
+from annotator.api.jobs import JobSerializer
+from annotator.design.library import Component
+from annotator.models import LibraryVersion
+from annotator.openapi import schema_of
+from annotator.rest import ListView, Request, View, struct_response
+
+
+class Catalogue(Struct):
+    name: str
+    packages: dict[str, str]
+    components: dict[str, Component]
+    aliases: dict[str, str]
+    plain_containers: list[str]
+
+
+class Aliases(Struct):
+    """All the aliases of the new version, each with the component that it stands for."""
+
+    aliases: dict[str, str]
+
+
+class LibraryVersionSerializer(serializers.ModelSerializer):
+    name = serializers.CharField(source="library.name")
+    in_use = serializers.SerializerMethodField()
+
+    class Meta:
+        model = LibraryVersion
+        fields = ["id", "name", "number", "digest", "approved", "in_use", "created_at"]
+
+    def get_in_use(self, version: LibraryVersion) -> bool:
+        return version.library.version_id == version.pk
+
+
+class NewLibrarySerializer(serializers.Serializer):
+    package = serializers.CharField(max_length=300, allow_blank=True, default="", help_text="As in `@acme/ui@2.1.0`.")
+    tarball = serializers.FileField(required=False, help_text="In place of `package`.")
+    name = serializers.CharField(max_length=64, allow_blank=True, default="")
+
+
+class LibraryVersionFilter(FilterSet):
+    project = CharFilter("library__project__slug")
+    name = CharFilter("library__name")
+
+    class Meta:
+        model = LibraryVersion
+        fields = ["approved"]
+
+
+class Libraries(ListView):
+    """The version in use of each library."""
+
+    serializer_class = LibraryVersionSerializer
+    filter_backends = ()
+    parser_classes = [MultiPartParser]
+
+    def get_queryset(self) -> Any:
+        project = get_project(self.request.user, self.kwargs["project"])
+        return [actions.current_version(project, name) for name in actions.library_names(project)]
+
+    @extend_schema(request=NewLibrarySerializer, responses={202: JobSerializer})
+    def post(self, request: Request, project: str) -> Response:
+        """Add a library from an npm package or a tarball. Administrators only."""
+        found = get_project(request.user, project)
+        return Response(
+            JobSerializer(add_library(request.user, found, **self.validated(NewLibrarySerializer))).data, 202
+        )
+
+
+class Versions(ListView):
+    serializer_class = LibraryVersionSerializer
+    filterset_class = LibraryVersionFilter
+
+    def get_queryset(self) -> QuerySet[LibraryVersion]:
+        return LibraryVersion.objects.for_user(self.request.user).select_related("library")
+
+
+class VersionView(View):
+    serializer_class = LibraryVersionSerializer
+
+    def version(self) -> LibraryVersion:
+        versions = LibraryVersion.objects.for_user(self.request.user).select_related("library__project")
+        return get_object_or_404(versions, pk=self.kwargs["library_version"])
+
+
+class OneCatalogue(VersionView):
+    @extend_schema(responses={200: schema_of(Catalogue)})
+    def get(self, request: Request, library_version: int) -> HttpResponse:
+        library = self.version().load()
+        response = struct_response(Catalogue(*(getattr(library, name) for name in Catalogue.__struct_fields__)))
+        response["Cache-Control"] = "private, max-age=86400"
+        return response
+
+
+class EditAliases(VersionView):
+    @extend_schema(request={"application/json": schema_of(Aliases)})
+    def post(self, request: Request, library_version: int) -> Response:
+        """Make the next version from the one in use, and reply with it."""
+        version = self.version()
+        return Response(
+            LibraryVersionSerializer(actions.edit_aliases(request.user, version, self.body(Aliases).aliases)).data
+        )
+
+
+class Approve(VersionView):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, library_version: int) -> Response:
+        """Allow its packages to be installed. Administrators only."""
+        actions.approve_library(request.user, self.version())
+        return Response(status=204)
+
+
+class Use(VersionView):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, library_version: int) -> Response:
+        actions.use_version(request.user, self.version())
+        return Response(status=204)
+
+
+VERSION = "library-versions/<int:library_version>/"
+urlpatterns = [
+    path("projects/<slug:project>/libraries/", Libraries.as_view(), name="api-library-list"),
+    path("library-versions/", Versions.as_view(), name="api-library-version-list"),
+    path(f"{VERSION}catalogue/", OneCatalogue.as_view(), name="api-library-catalogue"),
+    path(f"{VERSION}aliases/", EditAliases.as_view(), name="api-library-aliases"),
+    path(f"{VERSION}approve/", Approve.as_view(), name="api-library-approve"),
+    path(f"{VERSION}use/", Use.as_view(), name="api-library-use"),
+]
