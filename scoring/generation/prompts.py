@@ -7,14 +7,18 @@ import msgspec
 from msgspec import UNSET
 
 from annotator.design.bundle import BundleDesign
+from annotator.design.entries import Entry
 from annotator.design.library import Library, Prop
+from annotator.design.members import LayerTree
 from annotator.design.reference import compile_reference
 from scoring.engine.results import Task
 from scoring.generation.metadata import Ablation, layer_metadata
 
 LONGEST_SIDE = 7_800
 """Several providers refuse an image of more than 8,000 pixels a side."""
-LONGEST_SIGNATURE = 80
+LONGEST_SIGNATURE = 48
+EXPLAINED_PROPS = 8
+"""A component's props come most used first. Explaining them all would cost more tokens than most designs."""
 PRIVATE_FIELDS = ("id", "required", "alternatives", "remark", "suggested")
 HEADINGS = {
     "documentation": "Library documentation",
@@ -58,8 +62,11 @@ def instructions(*names: str) -> str:
 
 def requirements(design: BundleDesign) -> str:
     """The required entries, as a T2 answer that would meet them all."""
-    entries = [entry for entry in design.entries if entry.required and design.tree.members(entry)]
-    arrays = msgspec.to_builtins(compile_reference(entries, design.tree))
+    return as_answer([entry for entry in design.entries if entry.required and design.tree.members(entry)], design.tree)
+
+
+def as_answer(entries: list[Entry], tree: LayerTree) -> str:
+    arrays = msgspec.to_builtins(compile_reference(entries, tree))
     for items in arrays.values():
         items[:] = ({name: value for name, value in item.items() if name not in PRIVATE_FIELDS} for item in items)
     return msgspec.json.encode(arrays).decode()
@@ -70,7 +77,7 @@ def library_documentation(library: Library) -> str:
         return "This design has no component library. Only React is available."
     lines = [
         "Packages: " + ", ".join(f"{name} {version}" for name, version in library.packages.items()) + ".",
-        "Each prop is given as `name: type = default`, and explained where it first has that meaning.",
+        "Each prop is given as `name: type = default`. The main ones are explained where they first appear.",
     ]
     if library.icon_packages:
         lines.append(f"Icons come from {', '.join(library.icon_packages)}.")
@@ -79,9 +86,13 @@ def library_documentation(library: Library) -> str:
     explained = set()
     for name, component in library.components.items():
         lines.append(f"\n## {name} ({component.package}) {component.doc}".rstrip())
-        for prop_name, prop in component.props.items():
-            note = f" // {prop.doc}" if prop.doc and (prop_name, prop.doc) not in explained else ""
-            explained.add((prop_name, prop.doc))
+        for place, (prop_name, prop) in enumerate(component.props.items()):
+            if prop.doc.startswith("Deprecated"):
+                continue
+            note = ""
+            if prop.doc and place < EXPLAINED_PROPS and (prop_name, prop.doc) not in explained:
+                explained.add((prop_name, prop.doc))
+                note = f" // {prop.doc}"
             default = "" if prop.default is UNSET else f" = {_json(prop.default)}"
             lines.append(f"{prop_name}: {_prop_type(prop)}{default}{note}")
     return "\n".join(lines)

@@ -16,6 +16,8 @@ from annotator.design.text import _
 if TYPE_CHECKING:
     from openai import APIError
 
+CEILING = 48_000
+TIMEOUT, LONGEST_TIMEOUT = 600, 7_200
 RETRIES = 5
 LONGEST_PAUSE = 120.0
 REPLY_CHARACTERS = 10_000_000
@@ -30,9 +32,9 @@ class Connection(Struct, kw_only=True, frozen=True):
     url: str
     model: str
     key: str = ""
-    ceiling: int = 48_000
+    ceiling: int = CEILING
     """The most output tokens that the model allows."""
-    timeout: float = 600.0
+    timeout: float = TIMEOUT
     text_only: bool = False
     parameters: dict[str, Any] = {}
     """Added to every request, such as `reasoning_effort`."""
@@ -77,10 +79,6 @@ class Unavailable(RequestFailed):
 
 class Unusable(RequestFailed):
     """Every request would fail like this one: the address, key, model or credit is at fault."""
-
-
-class Stopped(Exception):
-    """The run was stopped before this request was sent."""
 
 
 class _Message(Struct):
@@ -141,7 +139,7 @@ class Transport:
                 retries += 1
             else:
                 return msgspec.structs.replace(reply, retries=retries, streamed=stream)
-        raise Stopped
+        raise RequestFailed(_("The run ended without a reply for this design."))
 
     def _try(self, messages: list[Any], budget: int, temperature: float | None, stream: bool) -> Reply:
         import openai

@@ -1,0 +1,97 @@
+import os
+import sys
+import time
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from annotator.design.bundle import open_bundle
+from annotator.design.errors import InputError
+from annotator.design.jsonio import decode_json
+from scoring.engine.results import Task
+from scoring.generation.folder import OutputFolder
+from scoring.generation.metadata import Ablation
+from scoring.generation.plan import CONCURRENCY, METHODS, MOST_CONCURRENCY, Plan
+from scoring.generation.runner import Manifest
+from scoring.generation.transport import CEILING, LONGEST_TIMEOUT, TIMEOUT, Connection
+
+KEY_VARIABLE = "LAYERMARK_ENDPOINT_KEY"
+METHOD_LINES = "\n".join(f"  {name:<16} {', '.join(each.tasks):<11} {each.label}" for name, each in METHODS.items())
+
+
+@click.command(epilog=f"\b\nMethods:\n{METHOD_LINES}", context_settings={"show_default": True})
+@click.argument("bundle", type=click.Path(path_type=Path))
+@click.option("--task", type=click.Choice(get_args(Task), case_sensitive=False), required=True)
+@click.option("--method", type=click.Choice(list(METHODS), case_sensitive=False), default="direct", metavar="NAME")
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), required=True, help="Use it again to resume.")
+@click.option("--url", help=f"The endpoint, such as http://127.0.0.1:8080/v1. Its key is read from {KEY_VARIABLE}.")
+@click.option("--model", help="The model's name at the endpoint.")
+@click.option("--without", type=click.Choice(get_args(Ablation)), help="Leave this out of the metadata.")
+@click.option("--text-only", is_flag=True, help="The model reads no images.")
+@click.option("--ceiling", type=click.IntRange(1), default=CEILING, help="The most output tokens the model allows.")
+@click.option(
+    "--timeout", type=click.IntRange(1, LONGEST_TIMEOUT), default=TIMEOUT, help="Seconds to wait for a reply."
+)
+@click.option("--parameters", default="{}", help='JSON for every request, such as {"reasoning_effort": "low"}.')
+@click.option("--concurrency", type=click.IntRange(1, MOST_CONCURRENCY), default=CONCURRENCY, help="Designs at once.")
+def command(
+    bundle: Path, task: Task, method: str, out: Path, without: Ablation | None, concurrency: int, **endpoint: Any
+) -> None:
+    """Make outputs for a bundle's designs, with a model or by rule.
+
+    Exits 1 if some design got no output.
+    """
+    connection = None
+    if METHODS[method].needs_model or endpoint["url"] or endpoint["model"]:
+        if not (endpoint["url"] and endpoint["model"]):
+            raise InputError("Give both --url and --model, or neither with --method template or rules.")
+        try:
+            endpoint["parameters"] = decode_json(os.fsencode(endpoint["parameters"]))
+        except InputError as error:
+            raise InputError(f"--parameters: {error}") from error
+        connection = Connection(key=os.environ.get(KEY_VARIABLE, "").strip(), **endpoint)
+    plan = Plan(task=task, method=method, without=without, connection=connection)
+    folder = OutputFolder(out)
+    with open_bundle(bundle) as opened:
+        progress = Progress(len(opened))
+        try:
+            manifest = folder.run(opened, plan, concurrency, progress.show)
+        finally:
+            progress.clear()
+    for design_id, record in manifest.designs.items():
+        if record.error:
+            click.echo(f"{design_id}: {record.status}: {record.error}", err=True)
+    click.echo(f"{progress.line(manifest)}\nOutputs: {out}\nManifest: {folder.manifest_path}")
+    if manifest.statuses.get("failed"):
+        click.echo("The same command tries the failed designs again, and pays for no reply twice.", err=True)
+        sys.exit(1)
+
+
+class Progress:
+    """One line that a terminal rewrites; in a log, a new one every few seconds."""
+
+    def __init__(self, total: int) -> None:
+        self.total = total
+        self.live = sys.stderr.isatty()
+        self.shown_at = time.monotonic()
+
+    def line(self, manifest: Manifest) -> str:
+        usage = manifest.usage
+        parts = [f"{len(manifest.designs)}/{self.total} designs"]
+        parts += [f"{count} {status}" for status, count in manifest.statuses.items() if status != "done"]
+        if usage.requests:
+            parts.append(f"{usage.input_tokens:,} tokens in, {usage.output_tokens:,} out")
+        if usage.reused:
+            parts.append(f"{usage.reused} of {usage.requests} replies reused")
+        return "; ".join(parts)
+
+    def show(self, manifest: Manifest) -> None:
+        if time.monotonic() - self.shown_at > (0.1 if self.live else 10):
+            self.shown_at = time.monotonic()
+            self.clear()
+            click.echo(self.line(manifest), err=True, nl=not self.live)
+
+    def clear(self) -> None:
+        if self.live:
+            click.echo("\r\033[K", err=True, nl=False)

@@ -1,0 +1,106 @@
+"""Setting endpoints, and starting, stopping and resuming generations."""
+
+from typing import Any
+
+from django.db import IntegrityError, transaction
+from django.utils.translation import gettext as _
+
+from annotator.access import require_administrator, require_role
+from annotator.design.errors import InputError
+from annotator.errors import Refused
+from annotator.jobs import start_job
+from annotator.models import Event, Job, Role, User
+from scoring.generation.job import run_generation
+from scoring.generation.plan import METHODS, SELECTION
+from scoring.models import Endpoint, Generation, Release
+
+
+def save_endpoint(actor: User, endpoint: Endpoint, **fields: Any) -> Endpoint:
+    """Make or change one. A key belongs to its address, so a new address drops it unless it is given again."""
+    require_administrator(actor)
+    projects = fields.pop("projects", None)
+    if fields.get("url", endpoint.url) != endpoint.url:
+        endpoint.key = ""
+    for name, value in fields.items():
+        setattr(endpoint, name, value)
+    endpoint.connection()  # Refuses what could not be sent.
+    try:
+        with transaction.atomic():
+            endpoint.save()
+            if projects is not None:
+                endpoint.projects.set(projects)
+    except IntegrityError as error:
+        raise Refused(_("There is already an endpoint named “%(name)s”.") % {"name": endpoint.name}) from error
+    return endpoint
+
+
+def delete_endpoint(actor: User, endpoint: Endpoint) -> None:
+    """Its generations stop; their submissions stay."""
+    require_administrator(actor)
+    endpoint.delete()
+
+
+@transaction.atomic
+def start_generation(
+    actor: User, release: Release, *, task: str, method: str, endpoint: Endpoint | None = None, without: str = ""
+) -> Generation:
+    require_role(actor, release.project, Role.MANAGER)
+    # One start at a time, so that a double click pays once.
+    Release.objects.select_for_update(no_key=True).get(pk=release.pk)
+    generation = Generation(release=release, endpoint=endpoint, task=task, method=method, without=without)
+    generation.plan()  # Refuses a method that does not fit.
+    generation.name = _name(generation)
+    same = release.generations.filter(name=generation.name, task=task).listed()
+    if same.filter(job__state__in=[Job.State.QUEUED, Job.State.RUNNING]).exists():
+        raise Refused(_("The same generation is already under way."))
+    if not endpoint and same.exclude(submission=None).exists():
+        raise Refused(_("This release already has that baseline."))
+    _start(actor, generation, ask=True)
+    return generation
+
+
+def add_baseline(actor: User, release: Release, method: str) -> Generation:
+    """A method that needs no model. Its submission is published, since it is there for all to compare with."""
+    return start_generation(actor, release, task=METHODS[method].tasks[0], method=method)
+
+
+@transaction.atomic
+def stop_generation(actor: User, generation: Generation) -> None:
+    """Replies that are on their way are still kept."""
+    require_role(actor, generation.release.project, Role.MANAGER)
+    active = Generation.objects.filter(pk=generation.pk, job__state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    if not active.update(stopping=True):
+        raise Refused(_("This generation is not under way."))
+    Event.log(actor, "generation_stopped", generation.release.project, generation=generation.pk)
+
+
+@transaction.atomic
+def resume_generation(actor: User, generation: Generation, ask: bool = True) -> Generation:
+    """Ask for the replies that it lacks; or, without asking, submit the outputs that it has."""
+    require_role(actor, generation.release.project, Role.MANAGER)
+    generation = Generation.objects.select_for_update().get(pk=generation.pk)
+    if not generation.resumable:
+        raise Refused(_("This generation is under way, or has made its submission."))
+    generation.stopping = False
+    _start(actor, generation, ask)
+    return generation
+
+
+def _start(actor: User, generation: Generation, ask: bool) -> None:
+    project = generation.release.project
+    if METHODS[generation.method].needs_model and not generation.may_ask():
+        raise InputError(_("This project has no such endpoint. An administrator can add it."))
+    title = _("Generating %(task)s with %(name)s") % {"task": generation.task.upper(), "name": generation.name}
+    queue = "render" if generation.method == "agent" else "default"
+    generation.job = start_job(actor, project, run_generation, title, {"ask": ask}, queue)
+    generation.save()
+    Event.log(actor, "generation_started", project, generation=generation.pk, name=generation.name)
+
+
+def _name(generation: Generation) -> str:
+    """What leaderboards show, in every language. A model's plain name pairs its T1 with its T3."""
+    if not generation.endpoint:
+        return f"Baseline: {generation.method}"
+    method = {"direct": "", "agent": f"agent, best by {SELECTION}"}.get(generation.method, generation.method)
+    notes = ", ".join(filter(None, [method, generation.without and f"without {generation.without}"]))
+    return f"{generation.endpoint.name} ({notes})" if notes else generation.endpoint.name

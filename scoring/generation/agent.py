@@ -1,0 +1,57 @@
+"""Figma2Code's agent: a critic and a refiner take turns on the template's page, and the best revision is kept."""
+
+import msgspec
+
+from scoring.engine.outputs import Output
+from scoring.engine.scorer import shared_scorer
+from scoring.generation.client import RequestFailed
+from scoring.generation.metadata import layer_metadata
+from scoring.generation.plan import MOST_STEPS, SELECTION
+from scoring.generation.prompts import instructions, model_picture
+from scoring.generation.template import template_page
+from scoring.generation.transport import Unavailable, Unusable
+from scoring.generation.validation import read_critique, read_document
+from scoring.generation.work import Step, Work
+
+CRITIC_TEMPERATURE = 0.5
+
+
+def refined_page(work: Work) -> str:
+    design, record = work.design, work.record
+    picture, metadata = work.needed_picture(), layer_metadata(design)
+    pages = [template_page(design)]
+    while True:
+        scored = shared_scorer().score(design, Output("page.html", {"page.html": pages[-1].encode()}), "t1")
+        record.steps.append(Step(scored.result.visual.get("ves"), scored.result.visual.get("mae"), scored.result.error))
+        if len(pages) > MOST_STEPS or scored.render is None:
+            break
+        render = model_picture(scored.render, design.root.rect.width)
+        try:
+            page = _revise(work, pages[-1], metadata, [picture, render])
+        except RequestFailed as error:
+            # A page that has outgrown the model ends the loop, but the template's page alone is not the model's work.
+            if len(pages) == 1 or isinstance(error, Unavailable | Unusable):
+                raise
+            record.error = str(error)
+            break
+        if page is None or page in pages:
+            break
+        pages.append(page)
+    with_ves = all(step.ves is not None for step in record.steps)
+    merits = [(step.ves or 0) * with_ves - (1 if step.mae is None else step.mae) for step in record.steps]
+    record.kept_step, record.selected_by = merits.index(max(merits)), SELECTION if with_ves else "MAE"
+    return pages[record.kept_step]
+
+
+def _revise(work: Work, page: str, metadata: str, pictures: list[bytes]) -> str | None:
+    """None if the critic is content, or if either of the two gives no valid reply."""
+    sections = {"metadata": metadata, "code": page, "instructions": instructions("critic", "layers")}
+    answer = work.ask(sections, pictures, read_critique, CRITIC_TEMPERATURE)
+    if not answer.fault and (critique := read_critique(answer.text)).critique:
+        points = msgspec.json.encode(critique).decode()
+        sections = {"code": page, "critique": points, "instructions": instructions("refiner", "html-format")}
+        answer = work.ask(sections, [], read_document, 0)
+        if not answer.fault:
+            return read_document(answer.text)
+    work.record.error = answer.fault
+    return None

@@ -1,0 +1,111 @@
+"""The job that runs a generation on its release and hands in the outputs."""
+
+import time
+from tempfile import TemporaryFile
+from typing import IO, Any
+
+import msgspec
+from django.db import connection, transaction
+from django.utils.translation import gettext as _
+
+from annotator.access import require_role
+from annotator.design.bundle_writer import zip_writer
+from annotator.errors import Refused
+from annotator.models import Job, Role
+from scoring.actions.runs import start_run
+from scoring.actions.submissions import publish, submit
+from scoring.models import Generation, PaidReply, Run
+
+REPORT_SECONDS = 0.5
+
+
+class DatabaseLedger:
+    """Used from the run's own threads, whose connections nothing else would close."""
+
+    def __init__(self, generation: Generation) -> None:
+        self.generation_id = generation.pk
+
+    def get(self, key: str) -> bytes | None:
+        try:
+            found = PaidReply.objects.filter(generation=self.generation_id, key=key).first()
+            return bytes(found.reply) if found else None
+        finally:
+            connection.close()
+
+    def put(self, key: str, reply: bytes) -> None:
+        try:
+            row = PaidReply(generation_id=self.generation_id, key=key, reply=reply)
+            PaidReply.objects.bulk_create([row], ignore_conflicts=True)
+        finally:
+            connection.close()
+
+
+def run_generation(job: Job) -> dict[str, Any]:
+    generation = Generation.objects.filter(job=job).select_related("release__project", "endpoint").first()
+    if generation is None:
+        raise Refused(_("A later job has taken over this generation."))
+    if generation.submission_id is None:
+        require_role(job.actor, generation.release.project, Role.MANAGER)
+        with TemporaryFile() as stream:
+            _write_outputs(job, generation, stream)
+            _hand_in(job, generation, stream)
+    return {"generation": generation.pk, "url": generation.get_absolute_url()}
+
+
+def _write_outputs(job: Job, generation: Generation, stream: IO[bytes]) -> None:
+    from scoring.generation.runner import Manifest, generate
+
+    release, plan = generation.release, generation.plan()
+    manifest = Manifest(bundle_hash=release.hash, settings=plan.settings)
+    row, reported_at = Generation.objects.filter(pk=generation.pk), 0.0
+
+    def totals() -> dict[str, Any]:
+        return {"usage": msgspec.to_builtins(manifest.usage), "statuses": manifest.statuses}
+
+    def report() -> None:
+        nonlocal reported_at
+        if time.monotonic() - reported_at < REPORT_SECONDS:
+            return
+        reported_at = time.monotonic()
+        job.report(len(manifest.designs), release.design_count)
+        if not row.filter(stopping=False).update(**totals()):
+            raise Refused(_("The generation was stopped."))
+        if plan.connection and not generation.may_ask():
+            raise Refused(_("An administrator has taken the endpoint from this project."))
+
+    try:
+        report()
+        with zip_writer(stream) as write:
+            generate(
+                (frozen.load() for frozen in release.designs.loaded().in_batches()),
+                plan,
+                manifest,
+                save=lambda name, content: None if content is None else write(name, content),
+                ledger=DatabaseLedger(generation),
+                concurrency=generation.endpoint.concurrency if generation.endpoint else 1,
+                progress=report,
+                ledger_only=not job.params["ask"],
+            )
+    finally:
+        job.report(len(manifest.designs), release.design_count)
+        # A stop ends one attempt, so the Jobs page can try it again too.
+        row.update(**totals(), manifest=msgspec.to_builtins(manifest), stopping=False)
+    failed = manifest.statuses.get("failed", 0)
+    if failed == release.design_count or (failed and job.params["ask"]):
+        raise Refused(
+            _("%(failed)d of %(total)d designs got no output.") % {"failed": failed, "total": release.design_count}
+        )
+
+
+@transaction.atomic
+def _hand_in(job: Job, generation: Generation, stream: IO[bytes]) -> None:
+    if Generation.objects.select_for_update().get(pk=generation.pk).submission_id:
+        return
+    run = submit(job.actor, generation.release, stream, "outputs.zip", name=generation.name, task=generation.task)
+    run.refresh_from_db()
+    if run.state == Run.State.READY:
+        start_run(job.actor, run)
+    if not generation.endpoint:
+        publish(job.actor, run.submission)
+    Generation.objects.filter(pk=generation.pk).update(submission=run.submission)
+    generation.replies.all().delete()

@@ -1,0 +1,100 @@
+"""Running a plan over many designs at once, and the manifest that records it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack
+from contextvars import copy_context
+from importlib.metadata import version
+from itertools import islice
+from typing import Any
+
+from msgspec import Struct, field
+
+from annotator.design.bundle import BundleDesign, BundleError
+from annotator.design.errors import InputError
+from annotator.design.text import _
+from scoring.generation.client import Client, Ledger, Usage
+from scoring.generation.methods import make_output, output_suffix
+from scoring.generation.plan import Plan
+from scoring.generation.transport import Unavailable, Unusable
+from scoring.generation.work import Record, Work
+
+OUTAGE = 5
+"""The endpoint is taken to be down when all the designs under way, and this many more, use up their retries."""
+
+
+class Manifest(Struct, kw_only=True):
+    format: str = "layermark-generation"
+    layermark: str = field(default_factory=lambda: version("layermark"))
+    bundle_hash: str
+    settings: dict[str, Any]
+    endpoint: dict[str, Any] = {}
+    """The output ceiling, the timeout, and the parameters that the model refused."""
+    usage: Usage = field(default_factory=Usage)
+    statuses: dict[str, int] = {}
+    designs: dict[str, Record] = {}
+
+
+Save = Callable[[str, bytes | None], None]
+"""Takes an output's file name and content; None if its design failed."""
+
+
+def generate(
+    designs: Iterable[BundleDesign],
+    plan: Plan,
+    manifest: Manifest,
+    *,
+    save: Save,
+    ledger: Ledger,
+    concurrency: int,
+    progress: Callable[[], None],
+    ledger_only: bool = False,
+) -> None:
+    """Fills in the manifest as designs end. `save` and `progress` run in this thread, the second at least once a
+    second. Whatever ends the run early, requests under way are waited for, so that the ledger has what was paid for.
+    With `ledger_only` nothing is sent, and a design without its replies fails."""
+    waiting, failures_in_a_row = iter(designs), 0
+    running: dict[Future[bytes], Work] = {}
+    statuses: Counter[str] = Counter()
+    with ExitStack() as stack:
+        client = stack.enter_context(Client(plan.connection, ledger)) if plan.connection else None
+        pool = stack.enter_context(ThreadPoolExecutor(concurrency))
+        if client:
+            stack.callback(client.transport.stop.set)
+            if ledger_only:
+                client.transport.stop.set()
+        while True:
+            for design in islice(waiting, concurrency - len(running)):
+                work = Work(design, plan, client)
+                running[pool.submit(copy_context().run, _make, work)] = work
+            if not running:
+                break
+            for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
+                work, fault = running.pop(future), future.exception()
+                if isinstance(fault, InputError) and not isinstance(fault, Unusable | BundleError):
+                    work.record.status, work.record.error = "failed", str(fault)
+                save(work.design.id + output_suffix(plan), None if work.record.status == "failed" else future.result())
+                statuses[work.record.status] += 1
+                manifest.designs[work.design.id] = work.record
+                manifest.usage += work.record.usage
+                manifest.statuses = dict(statuses)
+                failures_in_a_row = failures_in_a_row + 1 if isinstance(fault, Unavailable) else 0
+                if failures_in_a_row == concurrency + OUTAGE:
+                    raise Unusable(_("The endpoint seems to be down. %(cause)s") % {"cause": fault})
+            if client:
+                manifest.endpoint = _terms(client)
+            progress()
+    manifest.designs = dict(sorted(manifest.designs.items()))
+
+
+def _make(work: Work) -> bytes:
+    answer = make_output(work)
+    if answer.fault:
+        work.record.status, work.record.error = "invalid", answer.fault
+    return answer.text.encode()
+
+
+def _terms(client: Client) -> dict[str, Any]:
+    connection = client.connection
+    return {"ceiling": connection.ceiling, "timeout": connection.timeout, "refused": sorted(client.transport.refused)}

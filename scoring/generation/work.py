@@ -1,0 +1,73 @@
+"""The making of one design's output, and the record that it leaves in the manifest."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Literal
+
+from msgspec import Struct, field
+
+from annotator.design.bundle import BundleDesign, sha256
+from annotator.design.errors import InputError
+from annotator.design.text import _
+from scoring.generation.client import Answer, Client, Usage
+from scoring.generation.plan import Plan
+from scoring.generation.prompts import Sections, design_picture, headed
+
+
+class Step(Struct):
+    """One revision in the critic and refiner loop. The first is the template's."""
+
+    ves: float | None
+    mae: float | None
+    error: str | None = None
+
+
+class Record(Struct, omit_defaults=True):
+    status: Literal["done", "invalid", "failed"]
+    """An invalid reply is written all the same, for the scorer to judge. A failed design has no output."""
+    error: str = ""
+    usage: Usage = field(default_factory=Usage)
+    inputs: dict[str, str] = {}
+    """The SHA-256 of the design's image and of each section of the first prompt."""
+    steps: list[Step] = []
+    kept_step: int | None = None
+    selected_by: str = ""
+    """The metrics by which `kept_step` was chosen, if it was. They flatter this output."""
+
+
+class Work:
+    def __init__(self, design: BundleDesign, plan: Plan, client: Client | None) -> None:
+        self.design = design
+        self.plan = plan
+        self.client = client
+        self.record = Record("done")
+
+    @cached_property
+    def picture(self) -> bytes | None:
+        return design_picture(self.design)
+
+    def needed_picture(self) -> bytes:
+        if self.picture is None:
+            raise InputError(_("The design has no image."))
+        return self.picture
+
+    def ask(
+        self,
+        sections: Sections,
+        pictures: Sequence[bytes],
+        check: Callable[[str], object],
+        temperature: float | None = None,
+    ) -> Answer:
+        """The pictures follow the library's documentation, which is the same for many designs."""
+        assert self.client
+        image = {"image": sha256(self.design.image or b"")} if pictures else {}
+        if not self.record.inputs:
+            self.record.inputs = image | {name: sha256(text.encode()) for name, text in sections.items()}
+        texts, shared = headed(sections), "documentation" in sections
+        return self.client.ask(
+            [*texts[:shared], *pictures, *texts[shared:]],
+            check,
+            temperature=temperature,
+            scope=f"{self.design.id}/{image.get('image', '')}",
+            usage=self.record.usage,
+        )

@@ -1,0 +1,152 @@
+"""Models' endpoints, and the generations that turn a release into a submission."""
+
+from typing import Self, cast
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from annotator.models import Job, Project, Role, User
+from scoring.engine.results import Task
+from scoring.generation.metadata import Ablation
+from scoring.generation.plan import CONCURRENCY, METHODS, MOST_CONCURRENCY, Plan
+from scoring.generation.transport import CEILING, LONGEST_TIMEOUT, TIMEOUT, Connection
+from scoring.models.releases import Release
+from scoring.models.runs import Submission
+
+ABLATIONS = {
+    "geometry": _("Geometry"),
+    "style": _("Style"),
+    "images": _("Images"),
+    "hierarchy": _("Hierarchy"),
+    "text": _("Text"),
+}
+
+
+def _between(least: int, most: int) -> list[MinValueValidator | MaxValueValidator]:
+    return [MinValueValidator(least), MaxValueValidator(most)]
+
+
+class EndpointQuerySet(models.QuerySet["Endpoint"]):
+    def for_user(self, user: User) -> Self:
+        """Those whose settings the user may see and change."""
+        return self.all() if user.is_superuser else self.none()
+
+    def for_project(self, project: Project) -> Self:
+        """Those that the project's managers may use."""
+        return self.filter(projects=project)
+
+
+class Endpoint(models.Model):
+    """One model behind an OpenAI-compatible address."""
+
+    name = models.CharField(_("name"), max_length=50, unique=True, help_text=_("How leaderboards name this model."))
+    url = models.CharField(_("address"), max_length=500, help_text=_("For example, https://models.example.com/v1"))
+    model = models.CharField(_("model"), max_length=200, help_text=_("Its name at the endpoint."))
+    key = models.CharField(_("key"), max_length=4_000, blank=True)
+    projects = models.ManyToManyField(
+        Project,
+        verbose_name=_("projects"),
+        blank=True,
+        related_name="+",
+        help_text=_("Their managers can send designs to this endpoint, at the key's expense."),
+    )
+    text_only = models.BooleanField(_("the model reads no images"), default=False)
+    ceiling = models.PositiveIntegerField(_("most output tokens"), default=CEILING, validators=_between(1, 10**7))
+    timeout = models.PositiveIntegerField(
+        _("timeout, in seconds"), default=TIMEOUT, validators=_between(1, LONGEST_TIMEOUT)
+    )
+    concurrency = models.PositiveSmallIntegerField(
+        _("designs at once"), default=CONCURRENCY, validators=_between(1, MOST_CONCURRENCY)
+    )
+    parameters = models.JSONField(
+        _("request parameters"), default=dict, blank=True, help_text=_('JSON, such as {"reasoning_effort": "low"}')
+    )
+
+    SETTINGS = [
+        "name",
+        "url",
+        "model",
+        "key",
+        "projects",
+        "text_only",
+        "ceiling",
+        "timeout",
+        "concurrency",
+        "parameters",
+    ]
+
+    objects = EndpointQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def connection(self) -> Connection:
+        fields = ("url", "model", "key", "ceiling", "timeout", "text_only", "parameters")
+        return Connection(**{name: getattr(self, name) for name in fields})
+
+
+class GenerationQuerySet(models.QuerySet["Generation"]):
+    def for_user(self, user: User) -> Self:
+        return self.filter(release__project__in=Project.objects.for_user(user, Role.MANAGER))
+
+    def listed(self) -> Self:
+        return self.select_related("release__project", "job").defer("manifest")
+
+
+class Generation(models.Model):
+    """One method run on a release. It ends in a submission."""
+
+    release = models.ForeignKey(Release, models.CASCADE, related_name="generations")
+    endpoint = models.ForeignKey(Endpoint, models.SET_NULL, null=True, related_name="generations")
+    name = models.CharField(max_length=100)
+    task = models.CharField(max_length=2, choices=Submission.Task)
+    method = models.CharField(max_length=20, choices=[(name, _(each.label)) for name, each in METHODS.items()])
+    without = models.CharField(max_length=10, choices=ABLATIONS, blank=True)
+    job = models.ForeignKey(Job, models.RESTRICT, related_name="+")
+    """The latest attempt."""
+    stopping = models.BooleanField(default=False)
+    submission = models.OneToOneField(Submission, models.SET_NULL, null=True, related_name="generation")
+    usage = models.JSONField(default=dict)
+    statuses = models.JSONField(default=dict)
+    manifest = models.JSONField(null=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = GenerationQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def get_absolute_url(self) -> str:
+        return reverse("generation-detail", args=[self.pk])
+
+    @property
+    def resumable(self) -> bool:
+        return self.job.ended and self.submission_id is None
+
+    def may_ask(self) -> bool:
+        """Whether its project has its endpoint at this moment."""
+        return Endpoint.objects.for_project(self.release.project).filter(pk=self.endpoint_id or 0).exists()
+
+    def plan(self) -> Plan:
+        return Plan(
+            task=cast(Task, self.task),
+            method=self.method,
+            without=cast(Ablation, self.without) or None,
+            connection=self.endpoint.connection() if self.endpoint else None,
+        )
+
+
+class PaidReply(models.Model):
+    """Kept from its arrival until its generation has made a submission."""
+
+    generation = models.ForeignKey(Generation, models.CASCADE, related_name="replies", db_index=False)
+    key = models.CharField(max_length=64)
+    reply = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["generation", "key"], name="paid_reply_key")]
