@@ -21,7 +21,7 @@ from annotator.design.errors import InputError
 from annotator.design.text import _
 
 FOLDER_DEPTH = 64
-EXTRAS = frozenset({"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".git", ".ipynb_checkpoints"})
+EXTRAS = frozenset({"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".git", ".ipynb_checkpoints", ".generation"})
 UTF8_NAMES, ENCRYPTED = 0x800, 0x1
 
 Content = bytes | Callable[[], bytes]

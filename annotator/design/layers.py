@@ -1,6 +1,7 @@
 """layers.json: a design's layer tree, whichever tool drew it."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Annotated, Literal
 
 import msgspec
@@ -151,7 +152,7 @@ def check_layers(root: Layer) -> None:
         raise too_many_layers()
     if len(set(ids)) < len(ids):
         ids.sort()
-        twice = next(one for one, other in zip(ids, ids[1:], strict=False) if one == other)
+        twice = next(one for one, other in pairwise(ids) if one == other)
         raise InputError(_("Two layers have the id “%(id)s”.") % {"id": twice})
     if not root.rect.area:
         raise InputError(_("The frame has no width or no height."))

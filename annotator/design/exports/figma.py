@@ -43,9 +43,9 @@ def figma_frames(data: bytes) -> list[Frame]:
         if document and document.document:
             frames += _frames(document.document, document, file_key, chosen=True)
         else:
-            frames.append(Frame(node_id, "", _not_sent))
+            frames.append(Frame.refused(node_id, InputError(_("Figma sent nothing for this node."))) )
     # A reply may hold a page and also one of its frames.
-    return list({frame.id: frame for frame in frames}.values())
+    return list({frame.id or id(frame): frame for frame in frames}.values())
 
 
 def name_source(export: Export, file_key: str) -> None:
@@ -68,21 +68,13 @@ def _frames(raw: Raw, document: Document, file_key: str, chosen: bool = False) -
     except InputError as error:
         if chosen:
             raise
-        yield Frame("", "", partial(_raise, error))
+        yield Frame.refused("", error)
         return
     if outer.type in HOLDERS:
         for child in outer.children:
             yield from _frames(child, document, file_key)
     elif chosen or outer.type in DESIGNS or not outer.type:
         yield Frame(outer.id, outer.name, partial(_export, raw, document, file_key))
-
-
-def _raise(error: InputError) -> Export:
-    raise error
-
-
-def _not_sent() -> Export:
-    raise InputError(_("Figma sent nothing for this node: the file does not have it."))
 
 
 def _export(raw: Raw, document: Document, file_key: str) -> Export:

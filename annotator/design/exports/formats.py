@@ -18,6 +18,10 @@ CAPITALISED = re.compile(rb'"(?:X|Children|AbsoluteBoundingBox|Document|Nodes|La
 DESIGN_WORDS = (b"bsoluteBoundingBox", b"ayoutStyle", b"layermark-design")
 
 
+class NoFrame(InputError):
+    pass
+
+
 def frames_in(data: bytes) -> list[Frame]:
     """The designs in one JSON file; at least one."""
     data = checked_json(data)
@@ -43,7 +47,7 @@ def frames_in(data: bytes) -> list[Frame]:
     else:
         raise _unknown()
     if not frames:
-        raise InputError(_("The export holds no frame."))
+        raise NoFrame(_("The export holds no frame."))
     return frames
 
 

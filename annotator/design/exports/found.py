@@ -84,6 +84,13 @@ class Frame:
     name: str
     read: Callable[[], Export]
 
+    @classmethod
+    def refused(cls, node_id: str, error: InputError) -> "Frame":
+        def read() -> Export:
+            raise error
+
+        return cls(node_id, "", read)
+
 
 @dataclass
 class Part:
