@@ -14,7 +14,7 @@ from annotator.api.entries import ChosenLayers, documented, get_annotation
 from annotator.design import limits
 from annotator.design.entries import Entry
 from annotator.openapi import schema_of
-from annotator.rest import BODY_BYTES, Request, View, struct_response
+from annotator.rest import Request, View, struct_response
 
 
 class SuggestedEntries(Struct):
@@ -72,7 +72,7 @@ class LoadOutput(View):
         """Offer the entries of a T2 output as suggestions."""
         found = get_annotation(request.user, annotation)
         upload = self.validated(T2OutputSerializer)["file"]
-        return struct_response(LoadedSuggestions(load_t2(request.user, found, upload.read(BODY_BYTES + 1))))
+        return struct_response(LoadedSuggestions(load_t2(request.user, found, upload.read(limits.FILE_BYTES + 1))))
 
 
 urlpatterns = [

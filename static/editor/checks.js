@@ -43,7 +43,7 @@ export function mountChecks(space) {
 
   async function check() {
     const reply = await api(page.urls.checks).catch(() => null);
-    if (!reply || reply.version < saves.version) return;
+    if (!reply || reply.version < saves?.version) return;
     const found = reply.problems.sort((a, b) => Boolean(b.error) - Boolean(a.error));
     if (same(found, problems)) return;
     problems = found;
@@ -69,7 +69,7 @@ export function mountChecks(space) {
   };
   space.keymap.add(gettext("Entries"), [{ keys: ["c"], label: gettext("Next problem"), run: next }]);
   const checkSoon = debounced(() => saves.state === "saved" && check(), PAUSE_MS);
-  saves.on("state", checkSoon);
+  saves?.on("state", checkSoon);
   check();
   return {
     /** Check now, and lead to the first error if there is one. */

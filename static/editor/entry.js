@@ -72,6 +72,6 @@ export function describe(entry, layers) {
   }
   const layer = entry.rect && layers.filling(entry.rect);
   const detail = layer ? nameOf(layer) : entry.rect ? size(entry.rect) : "";
-  const title = { group: KINDS.group.name, alignment: `${entry.axis} · ${entry.rule}`, position: entry.mode };
+  const title = { group: KINDS.group.name, alignment: `${entry.axis} ${entry.rule}`, position: entry.mode };
   return { title: title[entry.kind], detail };
 }

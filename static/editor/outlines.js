@@ -17,7 +17,7 @@ export const countMembers = (count) => interpolate(ngettext("%(count)s member", 
 export function mountOutlines(space) {
   const { layers, overlay, pointer, selection } = space;
   for (const sheet of ["entries", "members", "extra", "hover", "selection", "drag"]) overlay.draw(sheet, []);
-  const title = (entry) => `${KINDS[entry.kind].letter} ${describe(entry, layers).title}`;
+  const title = (entry) => `${KINDS[entry.kind].letter} · ${describe(entry, layers).title}`;
   const classes = (entry) =>
     [classesOf(entry), space.mark(entry)?.className, !space.store.get(entry.id) && "ghost"].filter(Boolean).join(" ");
 
@@ -50,7 +50,7 @@ export function mountOutlines(space) {
     const chosen = space.selected().filter((entry) => space.rectOf(entry));
     const beside = selection.layers.length === 1 ? space.entriesOn(selection.layers[0]) : [];
     overlay.draw("selection", [
-      ...layers.some(selection.layers).map((layer) => ({
+      ...layers.some(chosen.length ? [] : selection.layers).map((layer) => ({
         rect: layer.box ?? layer.rect,
         className: layer.box ? "layer" : "layer optional",
       })),

@@ -144,7 +144,7 @@ export function propFields(key, known, props, set, texts) {
         {},
         control(id, name, prop, props[name], (value, typed) => set({ [name]: value }, typed), texts),
       ),
-      prop.doc && h("span", { class: "truncate doc", id: `${id}-doc` }, prop.doc),
+      prop.doc && h("span", { class: "doc", id: `${id}-doc` }, prop.doc),
     );
   };
   // With the long list open, a prop that gets a value stays where the hand is.
