@@ -79,7 +79,7 @@ class Candidates:
             if direction := self.dom.elements[place].direction:
                 children = self.dom.visible_children(place)
                 axis, rule = direction.removesuffix("-reverse"), self._rule(place, children)
-                spare = len(children) < 2 or rule == "flex-start"
+                spare = len(children) < 2 or rule in ("flex-start", "margin-auto")
                 found.append(self._of_element(place, f"{axis} {rule}", axis=axis, value=rule, spare=spare))
         return found
 

@@ -45,6 +45,7 @@ export function startReact(library) {
   function loadReact() {
     // React reports each root that it commits to this hook, those of `Modal.confirm` included.
     window.__REACT_DEVTOOLS_GLOBAL_HOOK__ = {
+      supportsFiber: true,
       inject: () => 1,
       onCommitFiberRoot(_, root) {
         for (let link = roots; link; link = link.next) if (link.root === root) return;
