@@ -32,6 +32,11 @@ class NoteQuerySet(models.QuerySet["Note"]):
     def open(self) -> Self:
         return self.filter(resolved_at=None)
 
+    def threads(self) -> Self:
+        """With all that showing them needs."""
+        rows = self.select_related("round", "author", "resolved_by").defer("round__entries", "round__accepted")
+        return rows.prefetch_related("replies__author")
+
 
 class Note(models.Model):
     """Pinned to an entry, a layer or a region. It keeps a copy of its pin, so it outlives the entry."""

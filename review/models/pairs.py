@@ -3,7 +3,6 @@
 from typing import Self
 
 from django.db import models
-from django.db.models import Q
 
 from annotator.models import Annotation, Design, User
 
@@ -13,13 +12,6 @@ class PairQuerySet(models.QuerySet["Pair"]):
         """A pair shows to those who may see both of its sides."""
         visible = Annotation.objects.for_user(user)
         return self.filter(first__in=visible, second__in=visible)
-
-    def holding(self, annotation: Annotation) -> Self:
-        return self.filter(Q(first=annotation) | Q(second=annotation))
-
-    def ready(self) -> Self:
-        """Both sides are submitted and wait to be settled."""
-        return self.filter(settled_at=None, counts__isnull=False)
 
 
 class Pair(models.Model):

@@ -1,0 +1,123 @@
+"""Who annotates and who reviews: by a manager's word, or by claiming."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from annotator.access import has_role, require_role
+from annotator.design.errors import InputError
+from annotator.errors import Refused
+from annotator.models import Annotation, Design, Event, Project, Role, User
+from review import queues
+from review.actions.guards import worked_on_by
+
+BATCH = 500
+
+
+@transaction.atomic
+def assign(
+    actor: User, project: Project, designs: QuerySet[Design], assignee: User | None, reviewer: User | None = None
+) -> int:
+    """Give the designs' unsubmitted work to one annotator, or to nobody. Returns how many changed hands.
+
+    A blind annotation that someone holds is not passed on, and nobody gets both sides of a pair."""
+    require_role(actor, project)
+    rows = chosen(project, designs).filter(state__in=Annotation.EDITABLE)
+    if assignee:
+        require_member(assignee, project, Role.ANNOTATOR)
+        free_side = rows.filter(blind=True, assignee=None).exclude(worked_on_by(assignee))
+        rows = rows.filter(blind=False).exclude(assignee=assignee) | free_side
+        found = list({design: (pk, design) for pk, design in locked(rows.order_by("for_release"))}.values())
+    else:
+        found = locked(rows.exclude(assignee=None))
+    update(found, assignee=assignee)
+    if assignee:
+        chosen(project, designs).filter(worked_on_by(assignee), reviewer=assignee).update(reviewer=None)
+    log(actor, project, found, "assigned" if assignee else "unassigned", to=str(assignee or ""))
+    if reviewer:
+        assign_reviewer(actor, project, designs, reviewer)
+    return len({design for _pk, design in found})
+
+
+@transaction.atomic
+def assign_reviewer(actor: User, project: Project, designs: QuerySet[Design], reviewer: User | None) -> int:
+    """Name the reviewer of the designs that are not yet approved, leaving out that person's own work."""
+    require_role(actor, project)
+    rows = chosen(project, designs).filter(state__in=[*Annotation.EDITABLE, Annotation.State.SUBMITTED])
+    if reviewer:
+        require_member(reviewer, project, Role.REVIEWER)
+        rows = rows.exclude(worked_on_by(reviewer))
+    found = locked(rows.exclude(reviewer=reviewer))
+    update(found, reviewer=reviewer)
+    log(actor, project, found, "reviewer_set" if reviewer else "reviewer_unset", to=str(reviewer or ""))
+    return len({design for _pk, design in found})
+
+
+@transaction.atomic
+def claim_next(actor: User, project: Project) -> Annotation | None:
+    """Take the next annotation that nobody holds."""
+    require_role(actor, project, Role.ANNOTATOR)
+    if not project.claiming:
+        raise Refused(_("In this project a manager assigns the designs."))
+    return _claim_first(actor, queues.claimable(actor).filter(design__project=project))
+
+
+@transaction.atomic
+def claim(actor: User, annotation: Annotation) -> Annotation:
+    """Take this one. A manager may do so also where claiming is off."""
+    project = annotation.design.project
+    require_role(actor, project, Role.ANNOTATOR if project.claiming else Role.MANAGER)
+    if not (claimed := _claim_first(actor, queues.unclaimed(actor).filter(pk=annotation.pk))):
+        raise Refused(_("This annotation is not free for you to take."))
+    return claimed
+
+
+def _claim_first(actor: User, free: QuerySet[Annotation]) -> Annotation | None:
+    # One person's claims go one at a time, or two of them could take both sides of a pair.
+    User.objects.select_for_update(no_key=True).get(pk=actor.pk)
+    while pk := free.values_list("pk", flat=True).first():
+        if Annotation.objects.filter(pk=pk, assignee=None, state__in=Annotation.EDITABLE).update(assignee=actor):
+            annotation = Annotation.objects.get(pk=pk)
+            annotation.design.annotations.filter(reviewer=actor).update(reviewer=None)
+            Event.log(actor, "claimed", annotation)
+            return annotation
+    return None
+
+
+def take_next(actor: User, project: Project) -> Annotation | None:
+    """What to open after a submission: the next of the actor's own, or else a claimed one."""
+    own = queues.to_annotate(actor).filter(design__project=project).first()
+    return own or (claim_next(actor, project) if project.claiming else None)
+
+
+def require_member(person: User, project: Project, role: Role) -> None:
+    if not person.is_active or not has_role(person, project, role):
+        raise InputError(
+            _("%(name)s does not have the role “%(role)s” in this project.") % {"name": person, "role": role.label}
+        )
+
+
+def chosen(project: Project, designs: QuerySet[Design]) -> QuerySet[Annotation]:
+    active = Design.objects.filter(project=project, pk__in=designs.values("pk")).active()
+    return Annotation.objects.filter(design__in=active)
+
+
+def locked(rows: QuerySet[Annotation]) -> list[tuple[int, int]]:
+    """Each annotation's id and its design's."""
+    return list(rows.select_for_update(of=["self"]).values_list("pk", "design"))
+
+
+def update(found: list[tuple[int, int]], **values: Any) -> None:
+    for start in range(0, len(found), BATCH):
+        Annotation.objects.filter(pk__in=[pk for pk, _design in found[start : start + BATCH]]).update(**values)
+
+
+def log(actor: User, project: Project, found: Iterable[tuple[int, int]], verb: str, **data: Any) -> None:
+    events = (
+        Event(project=project, design_id=design, annotation_id=pk, actor=actor, verb=verb, data=data)
+        for pk, design in found
+    )
+    Event.objects.bulk_create(events, batch_size=BATCH)

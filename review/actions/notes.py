@@ -1,0 +1,109 @@
+"""Notes: pinning one, and the thread under it."""
+
+import msgspec
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from annotator.access import has_role
+from annotator.assistance import problems
+from annotator.design.drafts import read_draft
+from annotator.design.entries import Entry
+from annotator.design.errors import InputError
+from annotator.design.geometry import Rect
+from annotator.design.reference import component_rect
+from annotator.errors import Refused
+from annotator.models import Annotation, Event, Role, User
+from review.actions.guards import clean_text, lock, require_state, review_refusal, under_review
+from review.models import Cause, Note, Reply, Round
+
+State = Annotation.State
+
+
+@transaction.atomic
+def add_note(
+    actor: User,
+    round_: Round,
+    *,
+    cause: str,
+    text: str = "",
+    entry_id: str = "",
+    layer_id: str = "",
+    rect: Rect | None = None,
+    correction: Entry | None = None,
+    removes: bool = False,
+) -> Note:
+    """Pin a note to one entry, layer or region. A flagged entry is no longer accepted."""
+    round_ = under_review(actor, round_)
+    if cause not in Cause.values:
+        raise InputError(_("Choose the note's cause."))
+    if [bool(entry_id), bool(layer_id), rect is not None].count(True) != 1:
+        raise InputError(_("Pin the note to one entry, one layer or one region."))
+    explained = correction or removes
+    text = clean_text(text, required="" if explained else _("Say what is wrong, or attach a correction."))
+    note = Note(round=round_, author=actor, cause=cause, text=text, removes=removes)
+    tree, entries = round_.design_version.tree(), {entry.id: entry for entry in round_.get_entries()}
+
+    if entry_id:
+        if entry_id not in entries:
+            raise InputError(_("This round has no such entry."))
+        note.entry, rect = msgspec.to_builtins(entries[entry_id]), component_rect(entries[entry_id], tree)
+        round_.accepted = [accepted for accepted in round_.accepted if accepted != entry_id]
+        round_.save(update_fields=["accepted"])
+    elif layer_id:
+        if layer_id not in tree.layers:
+            raise InputError(_("This design has no such layer."))
+        note.layer_id, note.layer_name, rect = layer_id, tree.layers[layer_id].name, tree.layers[layer_id].rect
+    note.rect = msgspec.to_builtins(rect)
+
+    if removes and (correction or not entry_id):
+        raise InputError(_("Only a note on an entry, with no other correction, can ask to delete it."))
+    if correction:
+        if correction.id != entry_id if entry_id else correction.id in entries:
+            raise InputError(_("A correction keeps the id of its entry, and a missing entry needs a new id."))
+        (correction,) = read_draft([msgspec.to_builtins(correction)], tree)
+        if errors := [problem.message for problem in problems(round_.annotation, [correction]) if problem.error]:
+            raise InputError(errors[0])
+        note.correction = msgspec.to_builtins(correction)
+    note.save()
+    Event.log(actor, "noted", round_.annotation, round=round_.number, cause=cause, text=text)
+    return note
+
+
+@transaction.atomic
+def reply_to_note(actor: User, note: Note, text: str) -> Reply:
+    annotation = _join_thread(actor, note)
+    reply = Reply.objects.create(note=note, author=actor, text=clean_text(text, required=_("Write a reply first.")))
+    Event.log(actor, "replied", annotation, text=reply.text)
+    return reply
+
+
+@transaction.atomic
+def resolve_note(actor: User, note: Note) -> None:
+    annotation = _join_thread(actor, note)
+    if Note.objects.filter(pk=note.pk).open().update(resolved_by=actor, resolved_at=timezone.now()):
+        Event.log(actor, "resolved", annotation, cause=note.cause)
+
+
+@transaction.atomic
+def reopen_note(actor: User, note: Note) -> None:
+    annotation = _join_thread(actor, note)
+    if Note.objects.filter(pk=note.pk).exclude(resolved_at=None).update(resolved_by=None, resolved_at=None):
+        Event.log(actor, "unresolved", annotation, cause=note.cause)
+        waiting = annotation.rounds.filter(verdict=Round.Verdict.PENDING).first()
+        if waiting and note.entry and note.entry["id"] in waiting.accepted:
+            waiting.accepted.remove(note.entry["id"])
+            waiting.save(update_fields=["accepted"])
+
+
+def _join_thread(actor: User, note: Note) -> Annotation:
+    """The author and the reviewer write in a thread until approval; during a review, only the reviewer does."""
+    annotation = lock(note.round.annotation)
+    author = annotation.assignee_id == actor.pk and has_role(actor, annotation.design.project, Role.ANNOTATOR)
+    if not author and review_refusal(actor, annotation):
+        raise PermissionDenied(_("Only the author and the reviewer can answer a note."))
+    require_state(annotation, State.DRAFT, State.RETURNED, State.SUBMITTED)
+    if author and annotation.state == State.SUBMITTED:
+        raise Refused(_("This annotation is with its reviewer. You can answer once it is returned."))
+    return annotation

@@ -1,0 +1,109 @@
+"""Blind pairs, their agreement, and settling them."""
+
+import msgspec
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from django.utils.translation import gettext as _
+from django_filters import BooleanFilter, FilterSet
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from annotator.access import get_project
+from annotator.design.entries import Entry
+from annotator.errors import Refused
+from annotator.models import Role
+from annotator.openapi import schema_of
+from annotator.rest import ListView, Request, View, struct_response
+from review.actions import agreement
+from review.agreement import Agreement, Comparison, Row, project_agreement
+from review.api.rounds import decided
+from review.api.serializers import DecidedSerializer, PairSerializer
+from review.api.work import ChangedSerializer, ChosenDesignsSerializer, designs_of, member
+from review.models import Pair
+
+
+class Settlement(msgspec.Struct):
+    entries: list[Entry]
+
+
+class DoubleSerializer(ChosenDesignsSerializer):
+    share = serializers.FloatField(min_value=0, max_value=1)
+    first = serializers.CharField(allow_null=True, default=None, help_text="A username; null leaves it as it is.")
+    second = serializers.CharField(allow_null=True, default=None, help_text="A username; null leaves it to a claim.")
+
+
+class PairFilter(FilterSet):
+    settled = BooleanFilter("settled_at", "isnull", exclude=True)
+
+    class Meta:
+        model = Pair
+        fields: list[str] = []
+
+
+def load(request: Request, pair: int) -> Pair:
+    return get_object_or_404(Pair.objects.for_user(request.user), pk=pair)
+
+
+class PairList(ListView):
+    """The designs that are annotated twice."""
+
+    serializer_class = PairSerializer
+    filterset_class = PairFilter
+
+    def get_queryset(self) -> QuerySet[Pair]:
+        project = get_project(self.request.user, self.kwargs["project"], Role.REVIEWER)
+        return Pair.objects.for_user(self.request.user).filter(design__project=project).order_by("pk")
+
+    @extend_schema(request=DoubleSerializer, responses=ChangedSerializer)
+    def post(self, request: Request, project: str) -> Response:
+        """Pair designs that nobody has started, at random, until the share is reached."""
+        found = get_project(request.user, project, Role.MANAGER)
+        body = self.validated(DoubleSerializer)
+        people = member(found, body["first"]), member(found, body["second"])
+        designs = designs_of(request, body["designs"])
+        return Response({"changed": agreement.double_annotate(request.user, found, designs, body["share"], *people)})
+
+
+class ProjectAgreement(View):
+    @extend_schema(responses={200: schema_of(dict[str, Agreement])})
+    def get(self, request: Request, project: str) -> HttpResponse:
+        """For each kind and for `all`: the entries of each side and the matches, pooled over designs."""
+        return struct_response(project_agreement(request.user, get_project(request.user, project, Role.REVIEWER)))
+
+
+class Rows(View):
+    @extend_schema(responses={200: schema_of(list[Row])})
+    def get(self, request: Request, pair: int) -> HttpResponse:
+        """Both submissions side by side."""
+        found = load(request, pair)
+        if found.counts is None:
+            raise Refused(_("Both annotations must be submitted first."))
+        return struct_response(Comparison(found).rows())
+
+
+class OpenPair(View):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, pair: int) -> Response:
+        """Become the pair's reviewer. Its authors can then no longer withdraw."""
+        agreement.open_pair(request.user, load(request, pair))
+        return Response(status=204)
+
+
+class Settle(View):
+    @extend_schema(request={"application/json": schema_of(Settlement)}, responses=DecidedSerializer)
+    def post(self, request: Request, pair: int) -> Response:
+        """Approve these entries as the design's one annotation."""
+        found = load(request, pair)
+        return decided(request.user, agreement.settle(request.user, found, self.body(Settlement).entries))
+
+
+urlpatterns = [
+    path("projects/<slug:project>/pairs/", PairList.as_view(), name="api-pair-list"),
+    path("projects/<slug:project>/agreement/", ProjectAgreement.as_view(), name="api-agreement"),
+    path("pairs/<int:pair>/rows/", Rows.as_view(), name="api-pair-rows"),
+    path("pairs/<int:pair>/open/", OpenPair.as_view(), name="api-pair-open"),
+    path("pairs/<int:pair>/settle/", Settle.as_view(), name="api-pair-settle"),
+]

@@ -1,0 +1,131 @@
+"""The changes of state of annotations and designs, and a design's timeline."""
+
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import path, reverse
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from annotator.models import Annotation, Design, Event
+from annotator.openapi import schema_of
+from annotator.rest import ListView, Request, View, struct_response
+from review import timeline
+from review.actions import assignment, lifecycle, rounds
+from review.api.serializers import DecidedSerializer, ReasonSerializer, RoundSerializer, TimelineEventSerializer
+from review.standing import Standing, standing
+
+
+class SubmitSerializer(serializers.Serializer):
+    version = serializers.IntegerField(min_value=0)
+
+
+def load(request: Request, annotation: int) -> Annotation:
+    return get_object_or_404(Annotation.objects.for_user(request.user), pk=annotation)
+
+
+def load_design(request: Request, design: int) -> Design:
+    return get_object_or_404(Design.objects.for_user(request.user), pk=design)
+
+
+class StandingView(View):
+    @extend_schema(responses={200: schema_of(Standing)})
+    def get(self, request: Request, annotation: int) -> HttpResponse:
+        """The latest round's number, and what you may do with the annotation now."""
+        return struct_response(standing(request.user, load(request, annotation)))
+
+
+class ClaimOne(View):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, annotation: int) -> Response:
+        """Take an annotation that nobody holds."""
+        assignment.claim(request.user, load(request, annotation))
+        return Response(status=204)
+
+
+class Submit(View):
+    @extend_schema(request=SubmitSerializer, responses=DecidedSerializer)
+    def post(self, request: Request, annotation: int) -> Response:
+        """Submit for review. If nothing else is assigned to you and claiming is on, this claims your next design."""
+        found = load(request, annotation)
+        round_ = rounds.submit(request.user, found, self.validated(SubmitSerializer)["version"])
+        following = assignment.take_next(request.user, found.design.project)
+        page = reverse("editor", args=[following.pk]) if following else reverse("inbox")
+        return Response(DecidedSerializer({"round": round_, "next": page}).data)
+
+
+class Withdraw(View):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, annotation: int) -> Response:
+        """Take back a submission that no reviewer has opened."""
+        rounds.withdraw_submission(request.user, load(request, annotation))
+        return Response(status=204)
+
+
+class SetAside(View):
+    @extend_schema(request=ReasonSerializer, responses={204: None})
+    def post(self, request: Request, annotation: int) -> Response:
+        """Set the design aside as unusable."""
+        lifecycle.set_aside(request.user, load(request, annotation), self.validated(ReasonSerializer)["reason"])
+        return Response(status=204)
+
+
+class Reopen(View):
+    @extend_schema(request=ReasonSerializer, responses={204: None})
+    def post(self, request: Request, annotation: int) -> Response:
+        """Send approved or set-aside work back to its author."""
+        lifecycle.reopen(request.user, load(request, annotation), self.validated(ReasonSerializer)["reason"])
+        return Response(status=204)
+
+
+class ApproveImported(View):
+    @extend_schema(request=None, responses=RoundSerializer)
+    def post(self, request: Request, annotation: int) -> Response:
+        """Approve an imported reference that nobody has edited."""
+        return Response(RoundSerializer(rounds.approve_imported(request.user, load(request, annotation))).data)
+
+
+class WithdrawDesign(View):
+    @extend_schema(request=ReasonSerializer, responses={204: None})
+    def post(self, request: Request, design: int) -> Response:
+        """Keep a design out of inboxes and later releases."""
+        found = load_design(request, design)
+        lifecycle.withdraw_design(request.user, found, self.validated(ReasonSerializer)["reason"])
+        return Response(status=204)
+
+
+class ReinstateDesign(View):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, design: int) -> Response:
+        """Undo a design's withdrawal."""
+        lifecycle.reinstate_design(request.user, load_design(request, design))
+        return Response(status=204)
+
+
+class Timeline(ListView):
+    """Who did what to a design, newest first."""
+
+    serializer_class = TimelineEventSerializer
+    queryset = Event.objects.none()
+
+    def get_queryset(self) -> QuerySet[Event]:
+        return timeline.events_for(self.request.user, load_design(self.request, self.kwargs["design"]))
+
+
+urlpatterns = [
+    path("annotations/<int:annotation>/standing/", StandingView.as_view(), name="api-annotation-standing"),
+    path("annotations/<int:annotation>/claim/", ClaimOne.as_view(), name="api-annotation-claim"),
+    path("annotations/<int:annotation>/submit/", Submit.as_view(), name="api-annotation-submit"),
+    path("annotations/<int:annotation>/withdraw/", Withdraw.as_view(), name="api-annotation-withdraw"),
+    path("annotations/<int:annotation>/set-aside/", SetAside.as_view(), name="api-annotation-set-aside"),
+    path("annotations/<int:annotation>/reopen/", Reopen.as_view(), name="api-annotation-reopen"),
+    path(
+        "annotations/<int:annotation>/approve-imported/",
+        ApproveImported.as_view(),
+        name="api-annotation-approve-imported",
+    ),
+    path("designs/<int:design>/withdraw/", WithdrawDesign.as_view(), name="api-design-withdraw"),
+    path("designs/<int:design>/reinstate/", ReinstateDesign.as_view(), name="api-design-reinstate"),
+    path("designs/<int:design>/timeline/", Timeline.as_view(), name="api-design-timeline"),
+]

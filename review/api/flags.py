@@ -1,0 +1,59 @@
+"""Flags on released entries."""
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from django_filters import BooleanFilter, FilterSet
+from drf_spectacular.utils import extend_schema
+from rest_framework.response import Response
+
+from annotator.access import get_project
+from annotator.models import STAFF
+from annotator.rest import ListView, Request, View
+from review.actions import flags
+from review.api.rounds import load_round
+from review.api.serializers import FlagSerializer
+from review.models import Flag
+
+
+class FlagFilter(FilterSet):
+    open = BooleanFilter("closed_at", "isnull")
+
+    class Meta:
+        model = Flag
+        fields = ["entry_id"]
+
+
+class FlagList(ListView):
+    """A manager sees all of a project's flags, and others their own."""
+
+    serializer_class = FlagSerializer
+    filterset_class = FlagFilter
+
+    def get_queryset(self) -> QuerySet[Flag]:
+        project = get_project(self.request.user, self.kwargs["project"], *STAFF)
+        rows = Flag.objects.for_user(self.request.user).filter(round__annotation__design__project=project)
+        return rows.select_related("author", "closed_by")
+
+
+class RaiseFlag(View):
+    @extend_schema(request=FlagSerializer, responses={201: FlagSerializer})
+    def post(self, request: Request, round: int) -> Response:
+        """Tell the managers that an approved entry is wrong or, without `entry_id`, that one is missing."""
+        flag = flags.raise_flag(request.user, load_round(request, round), **self.validated(FlagSerializer))
+        return Response(FlagSerializer(flag).data, status=201)
+
+
+class CloseFlag(View):
+    @extend_schema(request=None, responses={204: None})
+    def post(self, request: Request, flag: int) -> Response:
+        """Take a flag out of the managers' inboxes."""
+        flags.close_flag(request.user, get_object_or_404(Flag.objects.for_user(request.user), pk=flag))
+        return Response(status=204)
+
+
+urlpatterns = [
+    path("projects/<slug:project>/flags/", FlagList.as_view(), name="api-flag-list"),
+    path("rounds/<int:round>/flags/", RaiseFlag.as_view(), name="api-flag-raise"),
+    path("flags/<int:flag>/close/", CloseFlag.as_view(), name="api-flag-close"),
+]

@@ -1,0 +1,105 @@
+"""Notes and their threads."""
+
+import msgspec
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from django_filters import BooleanFilter, FilterSet
+from drf_spectacular.utils import extend_schema
+from rest_framework.response import Response
+
+from annotator.design.entries import Entry
+from annotator.design.geometry import Rect
+from annotator.models import Annotation
+from annotator.openapi import schema_of
+from annotator.rest import ListView, Request, View
+from review.actions import notes
+from review.api.rounds import load_round
+from review.api.serializers import NoteSerializer, ReplySerializer
+from review.models import Note
+
+
+class NewNote(msgspec.Struct):
+    """Pinned to exactly one of `entry_id`, `layer_id` and `rect`.
+
+    The causes are type_or_props, grouping, arrangement, positioning, missing_element, position_drift and asset_parsing.
+    """
+
+    cause: str
+    text: str = ""
+    entry_id: str = ""
+    layer_id: str = ""
+    rect: Rect | None = None
+    correction: Entry | None = None
+    removes: bool = False
+
+
+class NoteFilter(FilterSet):
+    open = BooleanFilter("resolved_at", "isnull")
+
+    class Meta:
+        model = Note
+        fields = ["cause"]
+
+
+def load(request: Request, note: int) -> Note:
+    return get_object_or_404(Note.objects.for_user(request.user), pk=note)
+
+
+def thread(note: Note, status: int = 200) -> Response:
+    return Response(NoteSerializer(Note.objects.threads().get(pk=note.pk)).data, status=status)
+
+
+class NoteList(ListView):
+    """The notes of all of an annotation's rounds, oldest first."""
+
+    serializer_class = NoteSerializer
+    filterset_class = NoteFilter
+
+    def get_queryset(self) -> QuerySet[Note]:
+        annotation = get_object_or_404(Annotation.objects.for_user(self.request.user), pk=self.kwargs["annotation"])
+        return Note.objects.on(annotation).threads()
+
+
+class AddNote(View):
+    @extend_schema(request={"application/json": schema_of(NewNote)}, responses={201: NoteSerializer})
+    def post(self, request: Request, round: int) -> Response:
+        """Pin a note, with the corrected entry if you have it."""
+        found = load_round(request, round)
+        return thread(notes.add_note(request.user, found, **msgspec.structs.asdict(self.body(NewNote))), 201)
+
+
+class AddReply(View):
+    @extend_schema(request=ReplySerializer, responses={201: NoteSerializer})
+    def post(self, request: Request, note: int) -> Response:
+        """Reply to a note."""
+        found = load(request, note)
+        notes.reply_to_note(request.user, found, self.validated(ReplySerializer)["text"])
+        return thread(found, 201)
+
+
+class Resolve(View):
+    @extend_schema(request=None, responses=NoteSerializer)
+    def post(self, request: Request, note: int) -> Response:
+        """Resolve a note."""
+        found = load(request, note)
+        notes.resolve_note(request.user, found)
+        return thread(found)
+
+
+class ReopenNote(View):
+    @extend_schema(request=None, responses=NoteSerializer)
+    def post(self, request: Request, note: int) -> Response:
+        """Reopen a resolved note."""
+        found = load(request, note)
+        notes.reopen_note(request.user, found)
+        return thread(found)
+
+
+urlpatterns = [
+    path("annotations/<int:annotation>/notes/", NoteList.as_view(), name="api-note-list"),
+    path("rounds/<int:round>/notes/", AddNote.as_view(), name="api-note-add"),
+    path("notes/<int:note>/replies/", AddReply.as_view(), name="api-note-reply"),
+    path("notes/<int:note>/resolve/", Resolve.as_view(), name="api-note-resolve"),
+    path("notes/<int:note>/reopen/", ReopenNote.as_view(), name="api-note-reopen"),
+]

@@ -1,0 +1,195 @@
+"""A project's figures, each from one grouped query whatever its size."""
+
+import math
+from collections import Counter, defaultdict
+from datetime import date, datetime, time, timedelta
+from typing import Any
+
+from django.db.models import Count, F, FilteredRelation, Q, QuerySet, Sum
+from django.utils import timezone
+from msgspec import Struct
+
+from annotator.design.entries import KINDS
+from annotator.models import Annotation, Collection, Design, Event, Project, Tag
+from review.models import Cause, Note, Round
+
+WEEKS = 12
+RECENT_DAYS = 7
+APPROVALS = ("approved", "fixed", "settled")
+ENTRY_COUNT = F("component_count") + F("group_count") + F("alignment_count") + F("position_count")
+
+
+class Spread(Struct):
+    """One quantity over designs. Percentiles are interpolated between the two nearest designs."""
+
+    total: int
+    mean: float
+    median: float
+    p90: float
+    minimum: int
+    maximum: int
+
+
+class KindCount(Struct):
+    required: int = 0
+    optional: int = 0
+    by_domain: dict[str, int] = {}
+
+
+class Throughput(Struct):
+    name: str
+    submitted: int = 0
+    submitted_lately: int = 0
+    reviewed: int = 0
+    reviewed_lately: int = 0
+    approved_designs: int = 0
+    approved_entries: int = 0
+
+
+class Week(Struct):
+    start: date
+    submitted: int
+    approved: int
+
+
+class Dataset(Struct):
+    """A design without the tag `domain` or `scenario` is counted under the empty string."""
+
+    designs: int
+    platforms: int
+    scenarios: dict[str, dict[str, int]]
+    """Designs by domain, then by scenario."""
+    layers: Spread | None
+    entries: Spread | None
+    layer_counts: dict[str, dict[int, int]]
+    """By domain, how many designs have each number of live layers."""
+    entry_counts: dict[str, dict[int, int]]
+    kinds: dict[str, KindCount]
+
+
+class Dashboard(Struct):
+    states: dict[str, int]
+    rounds_needed: dict[int, int]
+    causes: dict[str, int]
+    people: list[Throughput]
+    weeks: list[Week]
+    dataset: Dataset
+
+
+def dashboard(project: Project, collection: Collection | None = None, approved_only: bool = False) -> Dashboard:
+    """`approved_only` narrows the dataset's statistics to what a release would hold."""
+    designs = Design.objects.filter(project=project, deleted_at=None)
+    events = Event.objects.filter(project=project)
+    if collection:
+        designs, events = designs.filter(collection=collection), events.filter(design__collection=collection)
+    annotations = Annotation.objects.filter(design__in=designs.active(), for_release=True)
+    approved = annotations.filter(state=Annotation.State.APPROVED)
+
+    reviewed = Round.objects.for_release(project).filter(annotation__in=approved).exclude(origin=Round.Origin.IMPORTED)
+    notes = Note.objects.filter(round__annotation__design__in=designs, round__verdict=Round.Verdict.RETURNED)
+    return Dashboard(
+        states=_states(annotations) | {"withdrawn": designs.exclude(withdrawn_reason="").count()},
+        rounds_needed={returns + 1: count for returns, count in sorted(_tally(reviewed, "returns"))},
+        causes=dict.fromkeys(Cause.values, 0) | dict(_tally(notes, "cause")),
+        people=_people(events, approved),
+        weeks=_weeks(events),
+        dataset=_dataset(approved if approved_only else annotations),
+    )
+
+
+def spread(counts: Counter[int]) -> Spread | None:
+    """From how many designs have each value."""
+    values = sorted(counts.elements())
+    if not values:
+        return None
+
+    def percentile(share: float) -> float:
+        place = share * (len(values) - 1)
+        low, high = values[math.floor(place)], values[math.ceil(place)]
+        return low + (high - low) * (place % 1)
+
+    return Spread(sum(values), sum(values) / len(values), percentile(0.5), percentile(0.9), values[0], values[-1])
+
+
+def _tally(rows: QuerySet, *fields: str) -> list[Any]:
+    return list(rows.order_by().values(*fields).annotate(number=Count("*")).values_list(*fields, "number"))
+
+
+def _states(annotations: QuerySet[Annotation]) -> dict[str, int]:
+    states = dict.fromkeys(("unassigned", "draft", "submitted", "returned", "approved", "set_aside"), 0)
+    for state, assignee, number in _tally(annotations, "state", "assignee"):
+        states["unassigned" if state == Annotation.State.DRAFT and not assignee else state] += number
+    return states
+
+
+def _people(events: QuerySet[Event], approved: QuerySet[Annotation]) -> list[Throughput]:
+    verdicts = (*APPROVALS, "returned")
+    lately, submitted = Q(at__gte=timezone.now() - timedelta(days=RECENT_DAYS)), Q(verb="submitted")
+    steps = events.filter(verb__in=("submitted", *verdicts)).values(name=F("actor__username"))
+    people = {
+        row["name"]: Throughput(**row)
+        for row in steps.annotate(
+            submitted=Count("pk", filter=submitted),
+            submitted_lately=Count("pk", filter=submitted & lately),
+            reviewed=Count("pk", filter=~submitted),
+            reviewed_lately=Count("pk", filter=~submitted & lately),
+        )
+    }
+    authors = approved.exclude(assignee=None).values_list("assignee__username")
+    for name, designs, entries in authors.annotate(Count("pk"), entry_total=Sum(ENTRY_COUNT)):
+        person = people.setdefault(name, Throughput(name))
+        person.approved_designs, person.approved_entries = designs, entries
+    return [people[name] for name in sorted(people)]
+
+
+def _weeks(events: QuerySet[Event]) -> list[Week]:
+    today = timezone.localdate()
+    mondays = [today - timedelta(days=today.weekday(), weeks=back) for back in range(WEEKS - 1, -1, -1)]
+    starts = [timezone.make_aware(datetime.combine(monday, time())) for monday in mondays]
+    since = {str(week): Count("pk", filter=Q(at__gte=start)) for week, start in enumerate(starts)}
+    totals: dict[str, Counter[int]] = defaultdict(Counter)
+    for row in events.filter(verb__in=("submitted", *APPROVALS), at__gte=starts[0]).values("verb").annotate(**since):
+        for week in range(WEEKS):
+            series = "submitted" if row["verb"] == "submitted" else "approved"
+            totals[series][week] += row[str(week)] - row.get(str(week + 1), 0)
+    return [Week(monday, totals["submitted"][week], totals["approved"][week]) for week, monday in enumerate(mondays)]
+
+
+def _dataset(annotations: QuerySet[Annotation]) -> Dataset:
+    rows = annotations.alias(
+        domain=FilteredRelation("design__tags", condition=Q(design__tags__name="domain")),
+        scenario=FilteredRelation("design__tags", condition=Q(design__tags__name="scenario")),
+    )
+    scenarios: dict[str, Counter[str]] = defaultdict(Counter)
+    layers: dict[str, Counter[int]] = defaultdict(Counter)
+    for domain, scenario, live, number in _tally(
+        rows, "domain__value", "scenario__value", "design_version__live_count"
+    ):
+        scenarios[domain or ""][scenario or ""] += number
+        layers[domain or ""][live] += number
+
+    entries: dict[str, Counter[int]] = defaultdict(Counter)
+    kinds = {kind: KindCount() for kind in KINDS}
+    sums = {f"{kind}_{part}_sum": Sum(f"{kind}_{part}") for kind in KINDS for part in ("count", "optional")}
+    # Blind work stays out until it is settled: in a small project its counts would tell one side about the other.
+    by_size = rows.filter(blind=False).values("domain__value", size=ENTRY_COUNT)
+    for row in by_size.annotate(number=Count("*"), **sums):
+        domain = row["domain__value"] or ""
+        entries[domain][row["size"]] += row["number"]
+        for kind, total in kinds.items():
+            count, optional = row[f"{kind}_count_sum"], row[f"{kind}_optional_sum"]
+            total.required += count - optional
+            total.optional += optional
+            total.by_domain[domain] = total.by_domain.get(domain, 0) + count
+
+    platforms = Tag.objects.filter(design__in=annotations.values("design"), name="platform")
+    return Dataset(
+        designs=sum(counts.total() for counts in layers.values()),
+        platforms=platforms.order_by().values("value").distinct().count(),
+        scenarios={domain: dict(counts) for domain, counts in scenarios.items()},
+        layers=spread(sum(layers.values(), Counter())),
+        entries=spread(sum(entries.values(), Counter())),
+        layer_counts={domain: dict(counts) for domain, counts in layers.items()},
+        entry_counts={domain: dict(counts) for domain, counts in entries.items()},
+        kinds={str(kind): total for kind, total in kinds.items()},
+    )

@@ -1,0 +1,60 @@
+"""What waits for a person, oldest first."""
+
+from django.db.models import Case, Q, QuerySet, When
+
+from annotator.models import Annotation, Project, Role, User
+from review.actions.guards import worked_on_by
+from review.models import Flag
+
+State = Annotation.State
+
+
+def to_annotate(user: User) -> QuerySet[Annotation]:
+    """Returned work comes first."""
+    rows = _active(user, Role.ANNOTATOR).filter(assignee=user, state__in=Annotation.EDITABLE)
+    return rows.order_by(Case(When(state=State.RETURNED, then=0), default=1), "pk")
+
+
+def unclaimed(user: User) -> QuerySet[Annotation]:
+    """What nobody holds and the user could annotate. A blind pair needs two different people."""
+    rows = _active(user, Role.ANNOTATOR).filter(assignee=None, state__in=Annotation.EDITABLE)
+    return rows.filter(Q(blind=False) | ~worked_on_by(user)).order_by("pk")
+
+
+def claimable(user: User) -> QuerySet[Annotation]:
+    """What claiming hands out: no design that waits for its image, and none that the user is to review."""
+    rows = unclaimed(user).filter(design__project__claiming=True)
+    return rows.exclude(design_version__image="").exclude(reviewer=user)
+
+
+def to_review(user: User) -> QuerySet[Annotation]:
+    """The user's own reviews, then those that nobody has taken. A pair counts once, when both sides are in."""
+    rows = _active(user, Role.REVIEWER).filter(
+        Q(reviewer=user) | Q(reviewer=None),
+        Q(blind=False) | Q(design__pair__counts__isnull=False),
+        state=State.SUBMITTED,
+        for_release=True,
+    )
+    return rows.exclude(worked_on_by(user)).order_by(Case(When(reviewer=user, then=0), default=1), "updated_at", "pk")
+
+
+def with_reviewer(user: User) -> QuerySet[Annotation]:
+    return _active(user, Role.ANNOTATOR).filter(assignee=user, state=State.SUBMITTED).order_by("-updated_at")
+
+
+def set_aside(user: User) -> QuerySet[Annotation]:
+    return _active(user, Role.MANAGER).filter(state=State.SET_ASIDE).order_by("updated_at")
+
+
+def open_flags(user: User) -> QuerySet[Flag]:
+    managed = Project.objects.for_user(user, Role.MANAGER)
+    return Flag.objects.for_user(user).filter(closed_at=None, round__annotation__design__project__in=managed)
+
+
+def _active(user: User, role: Role) -> QuerySet[Annotation]:
+    return Annotation.objects.filter(
+        design__project__in=Project.objects.for_user(user, role), design__deleted_at=None, design__withdrawn_reason=""
+    )
+
+
+QUEUES = {"annotate": to_annotate, "review": to_review, "submitted": with_reviewer, "set_aside": set_aside}

@@ -1,0 +1,47 @@
+"""Where an annotation stands for one person, so that pages offer only what the actions would allow."""
+
+from msgspec import Struct
+
+from annotator.access import has_role
+from annotator.models import Annotation, Role, User
+from review import queues
+from review.actions.guards import AUTHORING, review_refusal
+
+State = Annotation.State
+
+
+class Reopening(Struct):
+    by: str
+    reason: str
+
+
+class Standing(Struct):
+    round: int | None
+    """The number of the latest round."""
+    reopened: Reopening | None
+    """Why a manager sent it back, until it is submitted again."""
+    actions: list[str]
+    """Some of claim, review, withdraw, set_aside, reopen and approve_imported."""
+
+
+def standing(user: User, annotation: Annotation) -> Standing:
+    state, own, project = annotation.state, annotation.assignee_id == user.pk, annotation.design.project
+    manages = has_role(user, project, Role.MANAGER)
+    latest = annotation.rounds.defer("entries", "accepted").order_by("number").last()
+    step = annotation.events.filter(verb__in=["reopened", "submitted"]).order_by("pk").last()
+    imported = (
+        annotation.entry_count and not annotation.blind and not annotation.events.filter(verb__in=AUTHORING).exists()
+    )
+    allowed = {
+        "claim": (manages or project.claiming) and queues.unclaimed(user).filter(pk=annotation.pk).exists(),
+        "review": state == State.SUBMITTED and not review_refusal(user, annotation),
+        "withdraw": own and state == State.SUBMITTED and latest and not latest.opened_at,
+        "set_aside": own and state in Annotation.EDITABLE,
+        "reopen": manages and state in (State.APPROVED, State.SET_ASIDE),
+        "approve_imported": manages and state == State.DRAFT and imported,
+    }
+    return Standing(
+        round=latest.number if latest else None,
+        reopened=Reopening(str(step.actor), step.data["reason"]) if step and step.verb == "reopened" else None,
+        actions=[name for name, may in allowed.items() if may and not annotation.design.withdrawn_reason],
+    )

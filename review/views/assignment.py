@@ -1,0 +1,66 @@
+"""Review's part of the design browser's bulk form."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_http_methods
+
+from annotator.access import get_project
+from annotator.browsing import selected_designs
+from annotator.http import Request, cleaned
+from annotator.models import Project, Role, User
+from review.actions import agreement, assignment
+
+
+def person(label: object, nobody: object) -> forms.ModelChoiceField:
+    return forms.ModelChoiceField(User.objects.none(), label=label, empty_label=nobody, required=False)  # type: ignore[arg-type]
+
+
+class PeopleForm(forms.Form):
+    """Its person fields offer the project's annotators, and `reviewer` its reviewers."""
+
+    def __init__(self, project: Project, data: dict | None = None) -> None:
+        super().__init__(data)
+        for name, field in self.fields.items():
+            if isinstance(field, forms.ModelChoiceField):
+                field.queryset = project.members(Role.MANAGER, Role.REVIEWER if name == "reviewer" else Role.ANNOTATOR)
+
+
+class AssignForm(PeopleForm):
+    step = forms.ChoiceField(choices=[(name, name) for name in ("assign", "reviewer", "double")])
+    assignee = person(_("Annotator"), _("No annotator"))
+    reviewer = person(_("Reviewer"), _("Any reviewer"))
+    query = forms.CharField(required=False)
+
+
+@require_http_methods(["GET", "POST"])
+def bulk(request: Request, project: str) -> HttpResponse:
+    found = get_project(request.user, project, Role.MANAGER)
+    if request.method == "GET":
+        return render(request, "review/bulk.html", {"project": found, "form": AssignForm(found)})
+    form = cleaned(AssignForm(found, request.POST))
+    designs = selected_designs(request.user, found, request.POST)
+    if form["step"] == "assign":
+        count = assignment.assign(request.user, found, designs, form["assignee"])
+    elif form["step"] == "reviewer":
+        count = assignment.assign_reviewer(request.user, found, designs, form["reviewer"])
+    else:
+        count = agreement.double_annotate(request.user, found, designs, 1)
+    message = ngettext("%(count)d design was changed.", "%(count)d designs were changed.", count) % {"count": count}
+    messages.success(request, message)
+    if count < designs.count():
+        messages.info(request, str(LEFT_OUT[form["step"]]))
+    return redirect(f"{reverse('design-list', args=[project])}?{form['query']}")
+
+
+LEFT_OUT = {
+    "assign": _("The others are past annotation, withdrawn, held for blind annotation or already assigned so."),
+    "reviewer": _("The others are finished, withdrawn, that person’s own work or already assigned so."),
+    "double": _("The others are started, withdrawn or already annotated twice."),
+}
+
+urlpatterns = [path("projects/<slug:project>/designs/assign/", bulk, name="review-bulk")]

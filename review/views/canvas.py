@@ -1,0 +1,104 @@
+"""Reviewing a round and settling a pair, both on the editor's canvas."""
+
+import msgspec
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+
+from annotator.access import roles_in
+from annotator.http import Request, cleaned
+from annotator.models import Annotation, Role, User
+from annotator.views.editor import workspace_context
+from review.actions.guards import review_refusal
+from review.agreement import Comparison
+from review.api.serializers import NoteSerializer
+from review.differences import compare_entries
+from review.models import Cause, Note, Pair, Round
+
+
+class RoundsForm(forms.Form):
+    round = forms.IntegerField(required=False)
+    since = forms.IntegerField(required=False, help_text="0 compares with no round.")
+
+
+def rights(user: User, annotation: Annotation, waiting: bool) -> dict[str, object]:
+    """A reviewer takes a review by opening it. A manager may just be looking, and takes it by the first step."""
+    waiting = waiting and not annotation.design.withdrawn_reason
+    refusal = review_refusal(user, annotation) if waiting else ""
+    may = waiting and not refusal
+    takes = annotation.reviewer_id == user.pk or (
+        not annotation.reviewer_id and Role.REVIEWER in roles_in(user, annotation.design.project)
+    )
+    return {"may": may, "opens": may and takes, "refusal": refusal}
+
+
+@never_cache
+def review(request: Request, annotation: int) -> HttpResponse:
+    """`?round=` and `?since=` choose any two rounds; without them, the latest is set against the one before."""
+    found = get_object_or_404(Annotation.objects.for_user(request.user), pk=annotation)
+    asked = cleaned(RoundsForm(request.GET))
+    pair = Pair.objects.for_user(request.user).filter(design=found.design, settled_at=None).first()
+    if pair and pair.counts and not asked["round"]:
+        return redirect("settle", pair.pk)
+    rounds = list(found.rounds.select_related("author", "reviewer").defer("entries", "accepted").order_by("number"))
+    if not rounds:
+        messages.info(request, _("This annotation has not been submitted yet."))
+        return redirect("editor", found.pk)
+
+    shown = get_object_or_404(found.rounds, number=asked["round"] or rounds[-1].number)
+    reviewed = [
+        each.number for each in rounds if each.number < shown.number and each.verdict != Round.Verdict.WITHDRAWN
+    ]
+    since = max(reviewed, default=0) if asked["since"] is None else asked["since"]
+    changes = []
+    if since:
+        changes = compare_entries(get_object_or_404(found.rounds, number=since).get_entries(), shown.get_entries())
+
+    context = workspace_context(request, found, shown.design_version, shown.entries)
+    notes = Note.objects.on(found).filter(round__number__lte=shown.number).threads()
+    context["page"]["review"] = rights(
+        request.user, found, shown.verdict == Round.Verdict.PENDING and not found.blind
+    ) | {
+        "round": shown.pk,
+        "number": shown.number,
+        "since": since,
+        "user": request.user.username,
+        "accepted": shown.accepted,
+        "changes": msgspec.to_builtins(changes),
+        "notes": NoteSerializer(notes, many=True).data,
+        "causes": Cause.choices,
+    }
+    return render(request, "review/review.html", context | {"rounds": rounds, "shown": shown, "since": since})
+
+
+@never_cache
+def settle(request: Request, pair: int) -> HttpResponse:
+    found = get_object_or_404(Pair.objects.for_user(request.user), pk=pair)
+    if found.counts is None:
+        messages.info(request, _("Both annotations must be submitted first."))
+        return redirect("design-detail", found.design_id)
+    comparison = Comparison(found)
+    rows = comparison.rows()
+    settled = found.first.rounds.filter(origin=Round.Origin.SETTLED).first()
+    entries = settled.entries if settled else [row.first for row in rows if row.agreed]
+    context = workspace_context(request, found.first, comparison.version, entries)
+    context["page"]["settle"] = rights(request.user, found.first, not settled) | {
+        "pair": found.pk,
+        "authors": [round_.author.username for round_ in comparison.rounds],
+        "agreed": sum(row.agreed for row in rows),
+        "rows": msgspec.to_builtins([row for row in rows if not row.agreed]),
+        "storage_key": ".".join(
+            [str(request.user.pk), *(round_.submitted_at.isoformat() for round_ in comparison.rounds)]
+        ),
+    }
+    return render(request, "review/settle.html", context)
+
+
+urlpatterns = [
+    path("annotations/<int:annotation>/review/", review, name="review"),
+    path("pairs/<int:pair>/", settle, name="settle"),
+]

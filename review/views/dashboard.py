@@ -1,0 +1,120 @@
+"""The dashboard: a project's figures as charts."""
+
+from collections import Counter
+from collections.abc import Callable
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import path, reverse
+from django.utils.formats import date_format
+from django.utils.http import urlencode
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from annotator.access import get_project
+from annotator.browsing import STATES
+from annotator.design.entries import KIND_NAMES
+from annotator.http import Request, cleaned
+from annotator.models import STAFF, Collection, Project
+from review.charts import SERIES_COLOURS, Bar, Chart, histogram
+from review.dashboard import Dashboard, Dataset, dashboard
+from review.models import Cause
+
+MOST_SCENARIOS = 12
+
+Link = Callable[..., str]
+"""The design browser's address for some filters."""
+
+
+class ScopeForm(forms.Form):
+    collection = forms.ModelChoiceField(Collection.objects.none(), required=False)
+    approved = forms.BooleanField(required=False)
+
+    def __init__(self, project: Project, data: dict) -> None:
+        super().__init__(data)
+        self.fields["collection"].queryset = project.collections.all()  # type: ignore[attr-defined]
+
+
+def progress_charts(figures: Dashboard, link: Link) -> dict[str, Chart]:
+    names = dict(STATES)
+    states = [Bar(str(names[state]), [count], link(state=state), state) for state, count in figures.states.items()]
+    rounds = [
+        Bar(ngettext("%(count)d round", "%(count)d rounds", needed) % {"count": needed}, [count])
+        for needed, count in figures.rounds_needed.items()
+    ]
+    causes = [Bar(str(Cause(cause).label), [count]) for cause, count in Counter(figures.causes).most_common()]
+    weeks = [
+        Bar(date_format(week.start, "MONTH_DAY_FORMAT"), [week.submitted, week.approved]) for week in figures.weeks
+    ]
+    return {
+        "states": Chart(states),
+        "rounds": Chart(rounds),
+        "causes": Chart(causes),
+        "weeks": Chart(weeks, [_("Submitted"), _("Approved")], stacked=False),
+    }
+
+
+def dataset_charts(dataset: Dataset, link: Link) -> dict[str, Chart]:
+    sizes = Counter({domain: sum(counts.values()) for domain, counts in dataset.scenarios.items()})
+    named = [domain for domain, _size in sizes.most_common() if domain]
+    shown, others = sorted(named[: SERIES_COLOURS - 1]), named[SERIES_COLOURS - 1 :] + [""] * ("" in sizes)
+    groups = [[domain] for domain in shown] + [others] * bool(others)
+    series = [_("Domain %(name)s") % {"name": domain} for domain in shown] + [_("Other")] * bool(others)
+
+    def by_series(by_domain: dict[str, dict]) -> list[Counter]:
+        return [sum((Counter(by_domain.get(domain)) for domain in group), Counter()) for group in groups]
+
+    def designs_by(value: str, name: str, values: list[int]) -> Bar:
+        return Bar(value or _("Not tagged"), values, link(tag=f"{name}={value}") if value else "")
+
+    scenarios = by_series(dataset.scenarios)
+    commonest = sum(scenarios, Counter()).most_common(MOST_SCENARIOS)
+    kinds = [
+        Bar(_(name), [sum(dataset.kinds[kind].by_domain.get(domain, 0) for domain in group) for group in groups])
+        for kind, name in KIND_NAMES.items()
+    ]
+    charts = {
+        "domains": Chart([designs_by(name, "domain", [size]) for name, size in sizes.most_common(MOST_SCENARIOS)]),
+        "scenarios": Chart(
+            [designs_by(name, "scenario", [counts[name] for counts in scenarios]) for name, _size in commonest], series
+        ),
+        "kinds": Chart(kinds, series),
+    }
+    for name, counts, spread in (
+        ("layers", dataset.layer_counts, dataset.layers),
+        ("entries", dataset.entry_counts, dataset.entries),
+    ):
+        charts[name] = histogram(by_series(counts), series, spread.p90 if spread else 0)
+    return charts
+
+
+def show_dashboard(request: Request, project: str) -> HttpResponse:
+    found = get_project(request.user, project, *STAFF)
+    scope = cleaned(ScopeForm(found, request.GET))
+    figures = dashboard(found, scope["collection"], scope["approved"])
+    within = {"collection": scope["collection"].name} if scope["collection"] else {}
+
+    def link(**filters: str) -> str:
+        return f"{reverse('design-list', args=[project])}?{urlencode(within | filters)}"
+
+    def dataset_link(**filters: str) -> str:
+        return link(**filters, **({"state": "approved"} if scope["approved"] else {}))
+
+    dataset = figures.dataset
+    context = {
+        "project": found,
+        "scope": scope,
+        "collections": found.collections.all(),
+        "figures": figures,
+        "total": sum(figures.states.values()),
+        "dataset": dataset,
+        "spreads": [(_("Live layers"), dataset.layers), (_("Entries"), dataset.entries)],
+        "kinds": [(kind, _(name), dataset.kinds[kind]) for kind, name in KIND_NAMES.items()],
+        "people": [(person, link(person=person.name)) for person in figures.people],
+        "charts": progress_charts(figures, link) | (dataset_charts(dataset, dataset_link) if dataset.designs else {}),
+    }
+    return render(request, "review/dashboard.html", context)
+
+
+urlpatterns = [path("projects/<slug:project>/dashboard/", show_dashboard, name="dashboard")]

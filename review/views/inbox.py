@@ -1,0 +1,101 @@
+"""The first page: what waits for the person who signed in."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from annotator.access import get_project
+from annotator.design.errors import InputError
+from annotator.http import Request, page_of
+from annotator.models import STAFF, Annotation, Design, Event, Project, Role, User
+from review import queues
+from review.actions import assignment, flags
+from review.models import Flag, Note, Round
+
+FIRST_ROWS = 8
+
+
+def shown(rows: QuerySet[Annotation]) -> QuerySet[Annotation]:
+    latest = Round.objects.filter(annotation=OuterRef("pk")).order_by("-number")
+    notes = Note.objects.open().filter(round__annotation=OuterRef("pk")).order_by().values("round__annotation")
+    reasons = Event.objects.filter(annotation=OuterRef("pk"), verb__in=["set_aside", "reopened", "submitted"])
+    return (
+        rows.select_related("design__project", "design_version", "assignee", "reviewer")
+        .defer("entries", "dismissed", "design_version__assets", "design__project__guidelines")
+        .annotate(
+            round_number=Subquery(latest.values("number")[:1]),
+            opened_at=Subquery(latest.values("opened_at")[:1]),
+            open_notes=Subquery(notes.annotate(number=Count("*")).values("number")),
+            last_step=Subquery(reasons.order_by("-pk").values("data")[:1]),
+        )
+    )
+
+
+def sections(user: User) -> dict[str, tuple[str, QuerySet]]:
+    own = queues.to_annotate(user)
+    flagged = queues.open_flags(user).select_related("author", "round__annotation__design__project")
+    return {
+        "returned": (_("Returned to you"), shown(own.filter(state=Annotation.State.RETURNED))),
+        "review": (_("To review"), shown(queues.to_review(user))),
+        "flags": (_("References flagged as wrong"), flagged.defer("round__entries", "round__annotation__entries")),
+        "set_aside": (_("Set aside as unusable"), shown(queues.set_aside(user))),
+        "drafts": (_("To annotate"), shown(own.filter(state=Annotation.State.DRAFT))),
+        "submitted": (_("With a reviewer"), shown(queues.with_reviewer(user))),
+    }
+
+
+def project_cards(user: User) -> list[dict[str, Any]]:
+    """For each project, the ways to find more work."""
+    mine = Project.objects.for_user
+    free = dict(queues.claimable(user).order_by().values_list("design__project").annotate(Count("pk")))
+    stocked = Design.objects.filter(project=OuterRef("pk"), deleted_at=None)
+    cards = mine(user).annotate(
+        manages=Q(pk__in=mine(user, Role.MANAGER)),
+        staff=Q(pk__in=mine(user, *STAFF)),
+        submits=Q(pk__in=mine(user, Role.SUBMITTER)),
+        first_design=Subquery(stocked.values("pk")[:1]),
+    )
+    return [{"project": project, "free": free.get(project.pk, 0)} for project in cards.defer("guidelines")]
+
+
+def inbox(request: Request) -> HttpResponse:
+    """`?queue=` shows one section whole, in pages."""
+    found, only = sections(request.user), request.GET.get("queue")
+    if only and only not in found:
+        raise InputError(_("The inbox has no such queue."))
+    pages = [
+        {"name": name, "title": title, "page": page_of(request, rows, 50 if only else FIRST_ROWS)}
+        for name, (title, rows) in found.items()
+        if only in (None, "", name)
+    ]
+    context = {"sections": pages, "only": only, "cards": project_cards(request.user)}
+    context["waiting"] = any(section["page"].paginator.count for section in pages)  # type: ignore[attr-defined]
+    return render(request, "review/inbox.html", context)
+
+
+@require_POST
+def claim(request: Request, project: str) -> HttpResponse:
+    if claimed := assignment.claim_next(request.user, get_project(request.user, project)):
+        return redirect("editor", claimed.pk)
+    messages.info(request, _("No design is left to claim."))
+    return redirect("inbox")
+
+
+@require_POST
+def close_flag(request: Request, flag: int) -> HttpResponse:
+    flags.close_flag(request.user, get_object_or_404(Flag.objects.for_user(request.user), pk=flag))
+    messages.success(request, _("The flag is closed."))
+    return redirect("inbox")
+
+
+urlpatterns = [
+    path("", inbox, name="inbox"),
+    path("projects/<slug:project>/claim/", claim, name="claim"),
+    path("flags/<int:flag>/close/", close_flag, name="flag-close"),
+]

@@ -1,0 +1,135 @@
+/** What review adds to the editor: the notes on the author's work, and the ways to take it up or give it back. */
+
+import { button, h } from "../editor/dom.js";
+import { same } from "../editor/entry.js";
+import { showDialog } from "../editor/keymap.js";
+import { keyButton } from "../editor/prompt.js";
+import { api } from "../js/http.js";
+import { gettext, interpolate } from "../js/i18n.js";
+import { Board, isOpen } from "./board.js";
+import { fieldsBetween } from "./fields.js";
+
+/** @typedef {import("../editor/workspace.js").Workspace} Workspace */
+/** @typedef {import("./board.js").Note} Note */
+
+/** @param {Workspace} space @param {string} base */
+function askToSetAside(space, base) {
+  const reason = h("textarea", { rows: 3, maxlength: 5000, required: true, autofocus: true });
+  async function onsubmit(event) {
+    event.preventDefault();
+    try {
+      await space.saves.flush();
+      await api(`${base}set-aside/`, { reason: reason.value.toWellFormed() });
+      location.assign("/");
+    } catch (error) {
+      space.explain(error);
+    }
+  }
+  const form = h(
+    "form",
+    { class: "stack", onsubmit },
+    h("label", { class: "field" }, gettext("Why can this design not be used? A manager decides what becomes of it."), reason),
+    h("button", { class: "primary" }, gettext("Set aside")),
+  );
+  showDialog(gettext("Set aside"), form);
+}
+
+/** @param {Workspace} space @param {string} base @param {{round: number | null, actions: string[]}} standing */
+function mountActions(space, base, { round, actions }) {
+  const rounds = `${location.pathname}review/`;
+  const posting = (step) => () => api(`${base}${step}/`, {}).then(() => location.reload(), space.explain);
+  const offers = {
+    set_aside: () => button(gettext("Set aside"), () => askToSetAside(space, base), { class: "small quiet" }),
+    withdraw: () => button(gettext("Withdraw the submission"), posting("withdraw"), { class: "small" }),
+    claim: () => button(gettext("Take this design"), posting("claim"), { class: "small primary" }),
+    review: () => h("a", { class: "button small primary", href: rounds }, gettext("Review")),
+  };
+  if (round && !actions.includes("review")) {
+    space.actions.append(h("a", { class: "button small quiet", href: `${rounds}?round=${round}` }, gettext("Rounds")));
+  }
+  space.actions.append(...actions.flatMap((name) => offers[name]?.() ?? []));
+}
+
+/** The entry with the correction's changes, keeping what the author changed in other fields. @param {Note} note */
+function corrected({ entry, correction }, current) {
+  if (!entry || !current || same(entry, current)) return correction;
+  const merged = { ...current, props: { ...current.props } };
+  for (const { field, after } of fieldsBetween(entry, correction)) {
+    const prop = field.startsWith("props.") && field.slice("props.".length);
+    if (!prop) merged[field] = after;
+    else if (after === undefined) delete merged.props[prop];
+    else merged.props[prop] = after;
+    if (field === "member_ids") merged.rect = correction.rect;
+  }
+  return merged;
+}
+
+/** @param {Workspace} space @param {Note[]} notes @param {number} round */
+function mountNotes(space, notes, round) {
+  const { page, store } = space;
+  const board = new Board(space, { label: gettext("Notes"), notes, since: round, writes: page.editable, empty: "" });
+  const hasCorrection = (note) => isOpen(note) && (note.correction || note.removes);
+  /** Notes whose correction is applied and on its way to the server. */
+  const taking = new Set();
+  const goOn = () => {
+    const at = board.cards.indexOf(board.current) + 1;
+    const waits = (card) => card.notes.some((note) => isOpen(note) && !taking.has(note.id));
+    const next = [...board.cards.slice(at), ...board.cards].find(waits);
+    if (next) board.visit(next);
+  };
+
+  /** A note is resolved only once its correction is saved. @param {Note[]} chosen */
+  async function take(chosen) {
+    for (const note of chosen) {
+      taking.add(note.id);
+      if (note.removes) store.apply({ delete: [note.entry.id] });
+      else store.apply({ put: [corrected(note, store.get(note.correction.id))] });
+    }
+    goOn();
+    try {
+      await space.saves.flush();
+      await Promise.all(chosen.map((note) => board.send(note, "resolve")));
+    } catch (error) {
+      space.explain(error);
+    }
+    for (const note of chosen) taking.delete(note.id);
+  }
+
+  const untaken = (among = []) => among.filter((note) => hasCorrection(note) && !taking.has(note.id));
+  const usable = () => space.editable && board.isShown;
+  board.extras = (note) => hasCorrection(note) && keyButton(gettext("Accept the correction"), "a", () => take([note]), "primary");
+  space.keymap.add(gettext("Notes"), [
+    { keys: ["a"], label: gettext("Accept the correction"), when: usable, run: () => take(untaken(board.current?.notes)) },
+    { keys: ["Shift+a"], label: gettext("Accept every correction"), when: usable, run: () => take(untaken(board.notes)) },
+  ]);
+  const { mark } = space;
+  space.mark = (entry) =>
+    board.notes.some((note) => isOpen(note) && note.entry?.id === entry.id)
+      ? { className: "flagged", text: gettext("Flagged") }
+      : mark(entry);
+  space.refresh();
+  if (page.editable && space.selection.empty) goOn();
+}
+
+/** @param {Workspace} space */
+export default async function mountReview(space) {
+  const base = `/api/v1/annotations/${space.page.annotation}/`;
+  const standing = await space.ask(`${base}standing/`);
+  if (!standing) return;
+  mountActions(space, base, standing);
+  if (standing.reopened) {
+    const text = interpolate(gettext("%(by)s reopened this: %(reason)s"), standing.reopened);
+    const notice = h("p", { class: "notice warning bar" }, text, button(gettext("Close"), () => notice.remove(), { class: "small" }));
+    space.part("prompt").before(notice);
+  }
+  const notes = [];
+  for (let page = 1, more = standing.round; more; page++) {
+    const reply = await space.ask(`${base}notes/?page=${page}&page_size=1000`);
+    notes.push(...(reply?.results ?? []));
+    more = reply?.next;
+  }
+  if (!notes.length) return;
+  const sheet = h("link", { rel: "stylesheet", href: new URL("canvas.css", import.meta.url).href });
+  await new Promise((onload) => document.head.append(Object.assign(sheet, { onload, onerror: onload })));
+  mountNotes(space, notes, standing.round);
+}

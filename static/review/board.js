@@ -1,0 +1,244 @@
+/** A tab of cards, each a change with the notes that it answers, or the notes on one place. */
+
+import { composing, Emitter, fill, h } from "../editor/dom.js";
+import { same } from "../editor/entry.js";
+import { area, bottom, right } from "../editor/geometry.js";
+import { keyButton } from "../editor/prompt.js";
+import { gettext, interpolate } from "../js/i18n.js";
+import { correctionBox, entryLine, fieldTable } from "./fields.js";
+
+/** @typedef {import("../editor/entry.js").Entry} Entry */
+/** @typedef {import("../editor/geometry.js").Rect} Rect */
+/**
+ * @typedef {{id: number, round_number: number, author: string, cause_label: string, text: string, rect: Rect,
+ *   entry: Entry | null, layer_id: string, layer_name: string, correction: Entry | null, removes: boolean,
+ *   resolved_by: string | null, replies: {author: string, text: string}[]}} Note
+ * @typedef {{change: "added" | "changed" | "removed", before: Entry | null, after: Entry | null,
+ *   fields: import("./fields.js").FieldChange[]}} Change
+ * @typedef {{key: string, entry?: Entry, change?: Change, notes: Note[]}} Card
+ */
+
+export const CHANGES = { added: gettext("Added"), changed: gettext("Changed"), removed: gettext("Removed") };
+const CLOSEST_ZOOM = 1.5;
+const LEAST_OVERLAP = 0.3;
+
+/** @param {Note} note */
+export const isOpen = (note) => !note.resolved_by;
+
+/** Frame a rect with enough around it to judge it by. @param {import("../editor/workspace.js").Workspace} space */
+export const frameWithContext = (space, rect) => rect && space.viewport.frame(rect, CLOSEST_ZOOM);
+
+/** @param {Rect} a @param {Rect} b */
+function overlap(a, b) {
+  const across = Math.min(right(a), right(b)) - Math.max(a.x, b.x);
+  const down = Math.min(bottom(a), bottom(b)) - Math.max(a.y, b.y);
+  return across > 0 && down > 0 ? (across * down) / (area(a) + area(b) - across * down) : 0;
+}
+
+/** A text field that Enter sends. @param {string} label @param {(text: string) => unknown} send */
+export function textField(label, send) {
+  const onkeydown = (event) => {
+    if (event.key !== "Enter" || event.shiftKey || composing(event)) return;
+    event.preventDefault();
+    send(event.target.value.toWellFormed());
+  };
+  return h("textarea", { rows: 1, maxlength: 5000, "aria-label": label, placeholder: label, onkeydown });
+}
+
+/** Emits "note" with a note that the server has changed. */
+export class Board extends Emitter {
+  /** @type {Card[]} */
+  cards = [];
+  /** Further buttons under a note. @type {(note: Note) => any} */
+  extras = () => null;
+  /** The card that was last led to, until something else is selected. */
+  #visited = "";
+  /** Kept by note, so that a reply being typed outlives a redraw. @type {Map<number, HTMLElement>} */
+  #fields = new Map();
+
+  /**
+   * @param {import("../editor/workspace.js").Workspace} space
+   * @param {{label: string, notes: Note[], changes?: Change[], since?: number, writes: boolean, empty: string}} options
+   *   Resolved notes of rounds before `since` go last.
+   */
+  constructor(space, { label, notes, changes = [], since = 0, writes, empty }) {
+    super();
+    Object.assign(this, { space, notes, changes, writes, empty });
+    this.earlier = new Set(notes.filter((note) => !isOpen(note) && note.round_number < since).map(({ id }) => id));
+    this.list = h("div", { class: "cards" });
+    const order = () => this.cards.flatMap(({ entry }) => (entry && space.entry(entry.id) ? entry.id : []));
+    this.tab = space.addTab({ id: "notes", label, element: h("div", { class: "board" }, this.list), order });
+    this.#arrange();
+    space.on("refresh", () => this.draw());
+    space.selection.on("change", () => {
+      this.#visited = "";
+      this.#showCurrent();
+    });
+    const answerable = () => this.writes && this.note;
+    space.keymap.add(gettext("Notes"), [
+      { keys: ["n"], label: gettext("Next note or change"), run: () => this.step(1) },
+      { keys: ["Shift+n"], label: gettext("Previous note or change"), run: () => this.step(-1) },
+      { keys: ["e"], label: gettext("Resolve or reopen the note"), when: answerable, run: () => this.toggle(this.note) },
+      { keys: ["w"], label: gettext("Write a reply"), when: answerable, run: () => this.#write(this.note) },
+    ]);
+  }
+
+  get current() {
+    const [id, another] = this.space.selection.entries;
+    const key = this.#visited || (!another && `entry ${id}`);
+    return this.cards.find((card) => card.key === key);
+  }
+
+  /** The note that the keys act on. */
+  get note() {
+    const notes = this.current?.notes ?? [];
+    return notes.find(isOpen) ?? notes.at(-1);
+  }
+
+  get isShown() {
+    return this.space.tabs.current.id === "notes";
+  }
+
+  /** @param {Card} card */
+  visit(card) {
+    const { space } = this;
+    const [note] = card.notes;
+    const entry = space.entry(card.entry?.id ?? note?.correction?.id);
+    if (entry) space.selectEntries([entry.id]);
+    else if (space.layers.get(note.layer_id)) space.selectLayers([note.layer_id]);
+    else space.selection.set({ region: note.rect });
+    frameWithContext(space, space.selectedRect() ?? note?.rect);
+    this.#visited = card.key;
+    this.tab.show();
+    this.#showCurrent();
+  }
+
+  /** @param {number} by */
+  step(by) {
+    const at = this.cards.indexOf(this.current);
+    if (this.cards.length) this.visit(this.cards.at(at < 0 ? Math.min(by, 0) : (at + by) % this.cards.length));
+  }
+
+  /** Take in a new or changed note. @param {Note} note */
+  put(note) {
+    const at = this.notes.findIndex(({ id }) => id === note.id);
+    this.notes[at < 0 ? this.notes.length : at] = note;
+    this.#arrange();
+    this.emit("note", note);
+    this.space.refresh();
+  }
+
+  /** @param {Note} note @param {"resolve" | "reopen" | "replies"} step @returns Whether the server took it. */
+  async send(note, step, body = {}) {
+    const changed = await this.space.ask(`/api/v1/notes/${note.id}/${step}/`, body);
+    if (changed) this.put(changed);
+    return Boolean(changed);
+  }
+
+  /** @param {Note} note */
+  toggle(note) {
+    return this.send(note, isOpen(note) ? "resolve" : "reopen");
+  }
+
+  draw() {
+    const focused = this.list.contains(document.activeElement) && document.activeElement;
+    const cards = this.cards.map((card) => this.#card(card));
+    fill(this.list, cards.length ? cards : h("p", { class: "hint" }, this.empty));
+    if (focused) (focused.isConnected ? focused : this.space.viewport.element).focus({ preventScroll: true });
+    this.#showCurrent(false);
+    const open = this.cards.flatMap((card) => card.notes.filter(isOpen).map((note) => ({ card, note })));
+    this.tab.setCount(open.length, "warning");
+    const pins = open.map(({ card, note }) => {
+      const entry = note.entry && this.space.entry(note.entry.id);
+      const rect = (entry && this.space.rectOf(entry)) ?? note.rect;
+      return { rect, className: "noted", label: note.cause_label, onclick: () => this.visit(card) };
+    });
+    const moved = this.changes.filter(({ before, after }) => before?.rect && after && !same(before.rect, after.rect));
+    this.space.overlay.draw("notes", [...moved.map(({ before }) => ({ rect: before.rect, className: "former" })), ...pins]);
+  }
+
+  /** A note on a layer or a region goes with the change that best covers its place. */
+  #arrange() {
+    const cards = new Map();
+    for (const change of this.changes) {
+      const entry = change.after ?? change.before;
+      cards.set(`entry ${entry.id}`, { key: `entry ${entry.id}`, entry, change, notes: [] });
+    }
+    const answers = [...cards.values()].filter(({ entry }) => entry.rect);
+    const answerTo = (note) => {
+      if (note.round_number === this.space.page.review?.number) return null;
+      const ranked = answers.map((card) => [overlap(card.entry.rect, note.rect), card]).sort(([a], [b]) => b - a);
+      return cards.get(`entry ${note.correction?.id}`) ?? (ranked[0]?.[0] >= LEAST_OVERLAP ? ranked[0][1] : null);
+    };
+    for (const note of this.notes.toSorted((a, b) => this.earlier.has(a.id) - this.earlier.has(b.id))) {
+      const key = note.entry ? `entry ${note.entry.id}` : (answerTo(note)?.key ?? `note ${note.id}`);
+      if (!cards.has(key)) cards.set(key, { key, entry: note.entry ?? undefined, notes: [] });
+      cards.get(key).notes.push(note);
+    }
+    this.cards = [...cards.values()];
+  }
+
+  #showCurrent(scroll = true) {
+    const at = this.cards.indexOf(this.current);
+    for (const [index, element] of [...this.list.children].entries()) element.classList.toggle("current", index === at);
+    if (scroll) this.list.children[at]?.scrollIntoView({ block: "nearest" });
+  }
+
+  /** @param {Note} note */
+  #write(note) {
+    this.tab.show();
+    this.#fields.get(note.id).focus();
+  }
+
+  /** @param {Card} card */
+  #card(card) {
+    const { space } = this;
+    const { change, notes } = card;
+    const live = card.entry && space.entry(card.entry.id);
+    const place = notes[0]?.layer_id ? notes[0].layer_name || notes[0].layer_id : gettext("Region");
+    const title = h(
+      "button",
+      { type: "button", class: "line", onclick: () => this.visit(card) },
+      card.entry ? entryLine(live ?? card.entry, space.layers) : h("strong", { class: "truncate grow" }, place),
+      card.entry && !live && h("span", { class: "badge" }, gettext("Deleted")),
+      change && h("span", { class: `badge change-${change.change}` }, CHANGES[change.change]),
+      live && space.mark(live)?.className.includes("accepted") && h("span", { class: "tick" }, "✓"),
+    );
+    const fields = change && fieldTable(change.fields, space.layers);
+    return h("article", { class: "board-card" }, title, fields, notes.map((note) => this.#thread(note)));
+  }
+
+  /** @param {Note} note */
+  #thread(note) {
+    const byline = interpolate(gettext("%(author)s, round %(round)s"), { author: note.author, round: note.round_number });
+    const resolved = interpolate(gettext("Resolved by %(name)s"), { name: note.resolved_by });
+    const toggle = keyButton(isOpen(note) ? gettext("Resolve") : gettext("Reopen"), "e", () => this.toggle(note));
+    return h(
+      "div",
+      { class: `thread ${isOpen(note) ? "open" : ""}` },
+      h("p", { class: "strip" }, h("strong", {}, note.cause_label), h("span", { class: "muted truncate" }, byline)),
+      note.text && h("p", { class: "prose" }, note.text),
+      correctionBox(note, this.space.layers),
+      note.replies.map(({ author, text }) => h("p", { class: "prose reply" }, h("strong", {}, author), " ", text)),
+      !isOpen(note) && h("p", { class: "muted" }, resolved),
+      this.writes && h("div", { class: "answer" }, this.#field(note), h("div", { class: "strip" }, this.extras(note), toggle)),
+    );
+  }
+
+  /** @param {Note} note */
+  #field(note) {
+    if (!this.#fields.has(note.id)) {
+      const field = textField(gettext("Reply (W)"), async (text) => {
+        if (field.readOnly) return;
+        field.readOnly = true;
+        const sent = await this.send(note, "replies", { text });
+        field.readOnly = false;
+        if (!sent) return;
+        field.value = "";
+        this.space.viewport.element.focus();
+      });
+      this.#fields.set(note.id, field);
+    }
+    return this.#fields.get(note.id);
+  }
+}

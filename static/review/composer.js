@@ -1,0 +1,87 @@
+/** The form over the canvas in which a reviewer writes a note. */
+
+import { fill, h } from "../editor/dom.js";
+import { keyButton } from "../editor/prompt.js";
+import { gettext } from "../js/i18n.js";
+import { textField } from "./board.js";
+import { correctionBox, entryLine } from "./fields.js";
+
+/** @typedef {import("../editor/entry.js").Entry} Entry */
+/** @typedef {{entry?: Entry, correction?: Entry, removes?: boolean, layer_id?: string, rect?: object}} Subject */
+
+const LIKELY_CAUSE = { component: "type_or_props", group: "grouping", alignment: "arrangement", position: "positioning" };
+
+export class Composer {
+  /** @type {Subject | null} */
+  subject = null;
+  #sending = false;
+
+  /**
+   * @param {import("../editor/workspace.js").Workspace} space
+   * @param {(subject: Subject, words: {cause: string, text: string}) => Promise<boolean>} save
+   */
+  constructor(space, save) {
+    Object.assign(this, { space, save });
+    this.about = h("div", { class: "about" });
+    this.causes = space.page.review.causes.map(([value, label], index) => {
+      const radio = h("input", { type: "radio", name: "cause", value, onclick: ({ detail }) => detail && this.field.focus() });
+      return { radio, label: h("label", {}, radio, label, h("span", { class: "digit" }, index + 1)) };
+    });
+    this.field = textField(gettext("What is wrong?"), () => this.#send());
+    this.element = h(
+      "div",
+      { class: "composer floating", role: "group", "aria-label": gettext("New note"), hidden: true },
+      this.about,
+      h("div", { class: "causes", role: "radiogroup", "aria-label": gettext("Cause") }, this.causes.map(({ label }) => label)),
+      this.field,
+      h(
+        "div",
+        { class: "strip" },
+        h("span", { class: "muted grow" }, gettext("Alt with 1 to 7 picks the cause.")),
+        keyButton(gettext("Cancel"), "Escape", () => this.close()),
+        keyButton(gettext("Add the note"), "Enter", () => this.#send(), "primary"),
+      ),
+    );
+    this.element.addEventListener("keydown", (event) => this.#press(event));
+    space.part("prompt").after(this.element);
+  }
+
+  /** @param {Subject} subject */
+  open(subject) {
+    const { layers } = this.space;
+    this.subject = subject;
+    const place = subject.layer_id ? layers.get(subject.layer_id).name || subject.layer_id : gettext("Region");
+    const line = subject.entry ? entryLine(subject.entry, layers) : h("strong", { class: "truncate" }, place);
+    fill(this.about, h("p", { class: "strip" }, line), correctionBox(subject, layers));
+    const likely = LIKELY_CAUSE[subject.entry?.kind] ?? "missing_element";
+    for (const { radio } of this.causes) radio.checked = radio.value === likely;
+    this.element.hidden = false;
+    this.field.focus();
+  }
+
+  close() {
+    this.subject = null;
+    this.field.value = "";
+    this.element.hidden = true;
+    this.space.viewport.element.focus();
+  }
+
+  /** The text stays in the form until the server has the note. */
+  async #send() {
+    if (this.#sending) return;
+    this.#sending = true;
+    const cause = this.causes.find(({ radio }) => radio.checked).radio.value;
+    if (await this.save(this.subject, { cause, text: this.field.value.toWellFormed() })) this.close();
+    this.#sending = false;
+  }
+
+  /** @param {KeyboardEvent} event */
+  #press(event) {
+    const cause = event.altKey && this.causes[Number(/^Digit(\d)$/.exec(event.code)?.[1]) - 1];
+    if (cause) cause.radio.checked = true;
+    else if (event.key === "Escape" && !event.isComposing) this.close();
+    else if (event.key === "Enter" && event.target.type === "radio") this.#send();
+    else return event.stopPropagation();
+    event.preventDefault();
+  }
+}

@@ -1,0 +1,81 @@
+/** Entries and their differences as small tables. */
+
+import { h } from "../editor/dom.js";
+import { chip, describe, isRequired, same } from "../editor/entry.js";
+import { round, size } from "../editor/geometry.js";
+import { nameOf } from "../editor/layers.js";
+import { gettext } from "../js/i18n.js";
+
+/** @typedef {import("../editor/entry.js").Entry} Entry */
+/** @typedef {import("../editor/layers.js").Layers} Layers */
+/** @typedef {{field: string, before: any, after: any}} FieldChange */
+
+const NAMES = {
+  kind: gettext("Kind"),
+  type: gettext("Type"),
+  axis: gettext("Axis"),
+  rule: gettext("Rule"),
+  mode: gettext("Mode"),
+  required: gettext("Required"),
+  alternatives: gettext("Alternatives"),
+  member_ids: gettext("Layers"),
+  rect: gettext("Region"),
+  remark: gettext("Remark"),
+};
+
+/** @param {string} field */
+export const fieldName = (field) => (field.startsWith("props.") ? field.slice("props.".length) : NAMES[field]);
+
+/** @param {string} field @param {any} value @param {Layers} layers */
+export function fieldText(field, value, layers) {
+  if (value == null) return "–";
+  if (field.startsWith("props.")) return JSON.stringify(value);
+  if (field === "required") return value ? gettext("Yes") : gettext("No");
+  if (field === "rect") return `${round(value.x)}, ${round(value.y)} · ${size(value)}`;
+  const layerName = (id) => (layers.get(id) ? nameOf(layers.get(id)) : id);
+  const alternative = ({ type, rule, mode, props }) => `${type ?? rule ?? mode}${props ? ` ${JSON.stringify(props)}` : ""}`;
+  const item = { member_ids: layerName, alternatives: alternative }[field];
+  return (item ? value.map(item).join(", ") : value) || "–";
+}
+
+/** What an entry states, by field. @param {Entry} entry */
+export function valuesOf(entry) {
+  const { type, axis, rule, mode, alternatives, remark, rect } = entry;
+  const place = entry.kind === "component" ? { member_ids: entry.member_ids } : { rect };
+  const props = Object.entries(entry.props ?? {}).map(([name, value]) => [`props.${name}`, value]);
+  return { type, axis, rule, mode, ...Object.fromEntries(props), required: isRequired(entry), alternatives, remark, ...place };
+}
+
+/** For an edit that the server has not seen, or a note's correction. @param {Entry} before @param {Entry} after */
+export function fieldsBetween(before, after) {
+  const [old, next] = [valuesOf(before), valuesOf(after)];
+  return Object.keys({ ...old, ...next })
+    .filter((field) => !same(old[field], next[field]))
+    .map((field) => ({ field, before: old[field], after: next[field] }));
+}
+
+/** @param {FieldChange[]} fields @param {Layers} layers */
+export function fieldTable(fields, layers) {
+  const rows = fields.flatMap(({ field, before, after }) => [
+    h("dt", {}, fieldName(field)),
+    h("dd", {}, h("del", {}, fieldText(field, before, layers)), " → ", h("ins", {}, fieldText(field, after, layers))),
+  ]);
+  return rows.length > 0 && h("dl", { class: "values fields" }, rows);
+}
+
+/** @param {Entry} entry @param {Layers} layers */
+export function entryLine(entry, layers) {
+  const { title, detail } = describe(entry, layers);
+  return [chip(entry), h("strong", { class: "truncate" }, title), h("span", { class: "truncate name muted" }, detail)];
+}
+
+/** What a correction would do. @param {{entry?: Entry, correction?: Entry, removes?: boolean}} note @param {Layers} layers */
+export function correctionBox({ entry, correction, removes }, layers) {
+  if (!correction && !removes) return null;
+  const box = (title, ...content) => h("div", { class: "correction" }, h("p", { class: "muted" }, title), ...content);
+  if (removes) return box(gettext("Correction: delete this entry"));
+  if (entry) return box(gettext("Correction"), fieldTable(fieldsBetween(entry, correction), layers));
+  const props = fieldsBetween({ ...correction, props: {} }, correction);
+  const line = h("p", { class: "strip" }, entryLine(correction, layers));
+  return box(gettext("Correction: add this entry"), line, fieldTable(props, layers));
+}

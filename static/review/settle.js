@@ -1,0 +1,194 @@
+/** Settling a blind pair: what both say is taken, and the reviewer chooses wherever they differ. */
+
+import { fill, h, svg } from "../editor/dom.js";
+import { enableEditing } from "../editor/editing.js";
+import { classesOf, describe } from "../editor/entry.js";
+import { keyButton } from "../editor/prompt.js";
+import { Workspace } from "../editor/workspace.js";
+import { api } from "../js/http.js";
+import { gettext, interpolate, ngettext } from "../js/i18n.js";
+import { frameWithContext } from "./board.js";
+import { entryLine, fieldName, fieldText } from "./fields.js";
+
+/** @typedef {import("../editor/entry.js").Entry} Entry */
+/** @typedef {{first: Entry | null, second: Entry | null, rect: object, fields: import("./fields.js").FieldChange[]}} Row */
+
+const SIDES = ["first", "second"];
+const KEYS = { first: "a", second: "b" };
+const MARGIN = 24;
+
+const space = await Workspace.open();
+const { page, store } = space;
+const { settle } = page;
+/** @type {Row[]} */
+const rows = settle.rows;
+const base = `/api/v1/pairs/${settle.pair}/`;
+const storageKey = `layermark.settling.${settle.storage_key}`;
+
+// The two sides chose their ids apart, so one id can mean two entries.
+const used = new Set([...page.entries, ...rows.flatMap(({ first }) => first ?? [])].map(({ id }) => id));
+for (const { second } of settle.may ? rows : []) {
+  while (used.has(second?.id)) second.id = `b-${second.id}`.slice(0, 200);
+  if (second) used.add(second.id);
+}
+
+/** The rows that were settled with no entry. Any other row's choice is read from the store, so undo needs no help. */
+let dropped = new Set();
+let at = 0;
+const choiceOf = (row) => SIDES.find((side) => store.get(row[side]?.id)) ?? (dropped.has(rows.indexOf(row)) ? "none" : "");
+const undecided = () => (settle.may ? rows.filter((row) => !choiceOf(row)) : []);
+
+/** @param {number} index */
+function visit(index) {
+  at = (index + rows.length) % rows.length;
+  space.selectEntries(SIDES.flatMap((side) => rows[at][side]?.id ?? []));
+  frameWithContext(space, rows[at].rect);
+  tab.show();
+  draw();
+  list.children[at].scrollIntoView({ block: "nearest" });
+}
+
+/** The first's entry, with the second's value as an alternative; null where that cannot be said. @param {Row} row */
+function either({ first, second }) {
+  if (!first || !second || first.axis !== second.axis) return null;
+  const { type, props, rule, mode } = second;
+  if (type === first.type && rule === first.rule && mode === first.mode) return null;
+  return { ...first, alternatives: [...(first.alternatives ?? []), { type, props, rule, mode }] };
+}
+
+/** @param {Row[]} chosen @param {(row: Row) => Entry | null} pick */
+function choose(chosen, pick) {
+  const put = chosen.flatMap((row) => pick(row) ?? []);
+  const kept = new Set(put.map(({ id }) => id));
+  for (const row of chosen) dropped[pick(row) ? "delete" : "add"](rows.indexOf(row));
+  const others = chosen.flatMap((row) => SIDES.flatMap((side) => row[side]?.id ?? [])).filter((id) => !kept.has(id));
+  store.apply({ put, delete: others });
+  remember();
+  const next = [...rows.slice(at), ...rows].find((row) => !choiceOf(row));
+  if (next) return visit(rows.indexOf(next));
+  space.selection.set();
+  space.viewport.home();
+  draw();
+}
+
+function remember() {
+  try {
+    localStorage.setItem(storageKey, JSON.stringify({ entries: store.all(), dropped: [...dropped] }));
+  } catch {
+    space.notify(gettext("This browser cannot store your choices, so keep the page open."), "warning");
+  }
+}
+
+let finishing = false;
+async function finish() {
+  const [open] = undecided();
+  if (open) {
+    space.notify(gettext("Choose a side for every difference first."), "warning");
+    return visit(rows.indexOf(open));
+  }
+  if (finishing) return;
+  finishing = true;
+  const reply = await space.ask(`${base}settle/`, { entries: store.all() });
+  finishing = Boolean(reply);
+  if (!reply) return;
+  localStorage.removeItem(storageKey);
+  location.assign(reply.next);
+}
+
+/** The design around a row, with one side's outline. @param {Row} row @param {Entry | null} entry */
+function crop({ rect }, entry) {
+  const viewBox = [rect.x - MARGIN, rect.y - MARGIN, rect.width + 2 * MARGIN, rect.height + 2 * MARGIN].join(" ");
+  const image = page.urls.image && svg("image", { ...space.viewport.picture, href: page.urls.image, preserveAspectRatio: "none" });
+  const outline = entry && svg("rect", { ...space.rectOf(entry), "data-kind": entry.kind });
+  return svg("svg", { class: "crop", viewBox, "aria-hidden": "true" }, image, outline);
+}
+
+/** @param {Row} row @param {number} index */
+function card(row, index) {
+  const column = (side) => {
+    const entry = row[side];
+    const values = row.fields.map(({ field, before, after }) =>
+      h("span", {}, h("span", { class: "muted" }, `${fieldName(field)} `), fieldText(field, side === "first" ? before : after, space.layers)),
+    );
+    const taken = choiceOf(row) === (entry ? side : "none");
+    const onclick = () => (settle.may && index === at ? choose([row], () => entry) : visit(index));
+    return h(
+      "button",
+      { type: "button", class: "side", "aria-pressed": String(taken), onclick },
+      index === at && crop(row, entry),
+      h("span", { class: "strip" }, entry ? entryLine(entry, space.layers) : h("span", { class: "muted" }, gettext("No entry"))),
+      values,
+    );
+  };
+  return h("div", { class: `sides ${index === at ? "current" : ""}` }, SIDES.map(column));
+}
+
+function draw() {
+  const agreed = ngettext("Both have the same %(count)s entry.", "Both have the same %(count)s entries.", settle.agreed);
+  fill(list, rows.map(card), h("p", { class: "hint" }, interpolate(agreed, { count: settle.agreed })));
+  const count = undecided().length;
+  tab.setCount(count, "warning");
+  const outline = (entry, side) => ({
+    rect: space.rectOf(entry),
+    className: `${classesOf(entry)} copy`,
+    label: `${settle.authors[SIDES.indexOf(side)]}: ${describe(entry, space.layers).title}`,
+  });
+  const current = rows[at] && !choiceOf(rows[at]) ? SIDES.filter((side) => rows[at][side]) : [];
+  const pins = undecided().map(({ rect }) => ({ rect, className: "noted" }));
+  space.overlay.draw("differences", [...pins, ...current.map((side) => outline(rows[at][side], side)).filter(({ rect }) => rect)]);
+  if (!settle.may) return;
+  const press = (label, key) => keyButton(label, key, () => space.keymap.run(key));
+  const left = interpolate(ngettext("%(count)s difference left", "%(count)s differences left", count), { count });
+  const choices = [
+    ...SIDES.map((side, index) => press(settle.authors[index], KEYS[side])),
+    rows[at] && either(rows[at]) && press(gettext("Allow both"), "e"),
+    press(gettext("Neither"), "x"),
+  ];
+  fill(guide, h("span", {}, count ? left : gettext("Nothing is left to choose.")), count > 0 && choices);
+}
+
+const list = h("div", { class: "cards" });
+const guide = h("div", { class: "floating bar guide", role: "status" });
+const names = h("div", { class: "sides board-head" }, settle.authors.map((name) => h("strong", { class: "truncate" }, name)));
+const tab = space.addTab({ id: "differences", label: gettext("Differences"), element: h("div", { class: "board" }, names, list) });
+const hasRows = () => rows.length;
+const stepping = [
+  { keys: ["n"], label: gettext("Next difference"), when: hasRows, repeats: true, run: () => visit(at + 1) },
+  { keys: ["Shift+n"], label: gettext("Previous difference"), when: hasRows, repeats: true, run: () => visit(at - 1) },
+];
+space.keymap.add(gettext("Settling"), stepping);
+
+if (settle.may) {
+  enableEditing(space);
+  const here = (pick) => () => choose([rows[at]], pick);
+  const label = gettext("Settle and approve");
+  space.keymap.add(gettext("Settling"), [
+    ...SIDES.flatMap((side, index) => {
+      const name = settle.authors[index];
+      const pick = (row) => row[side];
+      const [one, rest] = [gettext("Take what %(name)s says"), gettext("Take what %(name)s says for all that are left")];
+      return [
+        { keys: [KEYS[side]], label: interpolate(one, { name }), when: hasRows, run: here(pick) },
+        { keys: [`Shift+${KEYS[side]}`], label: interpolate(rest, { name }), run: () => choose(undecided(), pick) },
+      ];
+    }),
+    { keys: ["e"], label: gettext("Allow both"), when: () => hasRows() && either(rows[at]), run: here(either) },
+    { keys: ["x"], label: gettext("Neither"), when: hasRows, run: here(() => null) },
+    { keys: ["Mod+Enter"], label, run: finish },
+  ]);
+  space.actions.append(keyButton(label, "Mod+Enter", finish, "primary"));
+  space.part("prompt").before(guide);
+  const kept = JSON.parse(localStorage.getItem(storageKey));
+  if (kept) {
+    dropped = new Set(kept.dropped);
+    store.replace(kept.entries);
+  }
+  store.on("edit", remember);
+  if (settle.opens) api(`${base}open/`, {}).catch(space.explain);
+} else if (settle.refusal) space.part("prompt").after(h("p", { class: "notice" }, settle.refusal));
+
+space.on("refresh", draw);
+tab.show();
+if (rows.length) visit(Math.max(0, rows.indexOf(undecided()[0])));
+else draw();
+space.root.dataset.ready = "";

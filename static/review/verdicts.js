@@ -1,0 +1,242 @@
+/** What a reviewer does to a waiting round: accept, flag, correct, and decide. */
+
+import { mountChecks } from "../editor/checks.js";
+import { fill, h } from "../editor/dom.js";
+import { enableEditing } from "../editor/editing.js";
+import { same } from "../editor/entry.js";
+import { keyButton } from "../editor/prompt.js";
+import { api } from "../js/http.js";
+import { gettext, interpolate, ngettext } from "../js/i18n.js";
+import { frameWithContext, isOpen } from "./board.js";
+import { Composer } from "./composer.js";
+
+/** @typedef {import("./board.js").Card} Card */
+
+export class Verdicts {
+  /** Cards that were looked at and have nothing on the server to show for it, such as a removal. */
+  #passed = new Set();
+  /** Requests go one after another, so a verdict follows every step before it. */
+  #queue = Promise.resolve();
+  #deciding = false;
+
+  /**
+   * @param {import("../editor/workspace.js").Workspace} space
+   * @param {import("./board.js").Board} board
+   * @param {Set<string>} accepted
+   */
+  constructor(space, board, accepted) {
+    Object.assign(this, { space, board, accepted, review: space.page.review });
+    this.submitted = new Map(space.page.entries.map((entry) => [entry.id, entry]));
+    this.composer = new Composer(space, (subject, words) => this.#saveNote(subject, words));
+    this.guide = h("div", { class: "floating bar guide", role: "status" });
+    space.part("prompt").before(this.guide);
+    enableEditing(space);
+    mountChecks(space);
+
+    const step = (by) => () => this.#step(by);
+    space.keymap.add(gettext("Reviewing"), [
+      { keys: ["a"], label: gettext("Accept and go on"), run: () => this.#acceptCurrent() },
+      { keys: ["Shift+a"], label: gettext("Accept all that is not flagged"), run: () => this.#acceptRest() },
+      { keys: ["u"], label: gettext("Take the acceptance back"), run: () => this.#mark(this.#chosen(), false) },
+      { keys: ["f"], label: gettext("Flag, with your edit as the correction"), run: () => this.#flag() },
+      { keys: ["j"], repeats: true, run: step(1) },
+      { keys: ["k"], repeats: true, run: step(-1) },
+      { keys: ["Mod+Enter"], label: gettext("Approve, or return if a note is open"), run: () => this.#decide() },
+      { keys: ["Mod+Shift+Enter"], label: gettext("Fix and approve"), run: () => this.#decide("fix-and-approve") },
+    ]);
+    board.on("note", (note) => isOpen(note) && accepted.delete(note.entry?.id));
+    space.on("refresh", () => this.#draw());
+    // A deleted entry stays in sight, as a ghost, until it is flagged or brought back.
+    space.store.on("edit", (edits) => {
+      for (const { id, after } of edits) {
+        if (!after && this.submitted.has(id)) space.ghosts.set(id, this.submitted.get(id));
+      }
+    });
+    addEventListener("beforeunload", (event) => {
+      if (this.#edited().length || this.composer.field.value) event.preventDefault();
+    });
+  }
+
+  start() {
+    if (this.review.opens) this.#post("open", {}).catch(this.space.explain);
+    if (this.space.selection.empty) this.#goOn();
+  }
+
+  /** Whether the entry differs from the round's, by an edit that no note carries yet. @param {string} id */
+  isEdited(id) {
+    return !same(this.space.store.get(id), this.submitted.get(id));
+  }
+
+  #edited() {
+    const ids = new Set([...this.submitted.keys(), ...this.space.store.all().map(({ id }) => id)]);
+    return [...ids].filter((id) => this.isEdited(id));
+  }
+
+  #chosen() {
+    return this.space.selection.entries.filter((id) => this.submitted.has(id));
+  }
+
+  /** @param {string} step @param {object} body */
+  #post(step, body) {
+    const request = this.#queue.then(() => api(`/api/v1/rounds/${this.review.round}/${step}/`, body));
+    this.#queue = request.catch(() => null);
+    return request;
+  }
+
+  /** What the reviewer has yet to look at: changes and earlier notes first, then the other entries. @returns {Card[]} */
+  #waiting() {
+    const { board, accepted, review, submitted } = this;
+    const carded = new Set(board.cards.map(({ entry }) => entry?.id));
+    const plain = this.space.tabs.first.order().filter((id) => submitted.has(id) && !carded.has(id));
+    const stops = [...board.cards, ...plain.map((id) => ({ key: `entry ${id}`, entry: submitted.get(id), notes: [] }))];
+    return stops.filter(({ key, entry, change, notes }) => {
+      if (this.#passed.has(key) || notes.some((note) => isOpen(note) && note.round_number === review.number)) return false;
+      if (submitted.has(entry?.id)) return !accepted.has(entry.id) || notes.some(isOpen);
+      return change || notes.some((note) => isOpen(note) || (note.resolved_by !== review.user && !board.earlier.has(note.id)));
+    });
+  }
+
+  /** Go to the next that waits, after the entry with this id in the list if there is one. @param {string} [from] */
+  #goOn(from) {
+    const { space, board } = this;
+    const waiting = this.#waiting();
+    const order = space.tabs.first.order();
+    const later = new Set(order.slice(order.indexOf(from) + 1));
+    const next = waiting.find((stop) => board.cards.includes(stop) || later.has(stop.entry.id)) ?? waiting[0];
+    if (!next) {
+      space.selection.set();
+      return space.viewport.home();
+    }
+    if (board.cards.includes(next)) return board.visit(next);
+    space.tabs.show("entries");
+    space.selectEntries([next.entry.id]);
+    frameWithContext(space, space.selectedRect());
+  }
+
+  /** @param {number} by */
+  #step(by) {
+    this.space.step(by, {});
+    frameWithContext(this.space, this.space.selectedRect());
+  }
+
+  /** Shown at once, and taken back if the server refuses. @param {string[]} ids @param {boolean} on */
+  #mark(ids, on) {
+    const { accepted, board, space } = this;
+    if (!ids.length) return;
+    const fresh = ids.filter((id) => accepted.has(id) !== on);
+    const notes = on ? board.notes.filter((note) => isOpen(note) && ids.includes(note.entry?.id)) : [];
+    const show = (done) => {
+      for (const id of fresh) accepted[on === done ? "add" : "delete"](id);
+      for (const note of notes) note.resolved_by = done ? this.review.user : null;
+      space.refresh();
+    };
+    for (const id of ids) this.#passed.delete(`entry ${id}`);
+    show(true);
+    this.#post("accept", { entry_ids: ids, accepted: on }).catch((error) => {
+      show(false);
+      space.explain(error);
+    });
+  }
+
+  /** Accepting a card also resolves the notes that it answers. @param {Card} card */
+  #pass(card) {
+    if (!this.submitted.has(card.entry?.id)) this.#passed.add(card.key);
+    for (const note of card.notes.filter(isOpen)) {
+      note.resolved_by = this.review.user;
+      this.#queue = this.#queue.then(async () => {
+        if (!(await this.board.send(note, "resolve"))) this.board.put({ ...note, resolved_by: null });
+      });
+    }
+    this.space.refresh();
+  }
+
+  #acceptCurrent() {
+    const { space, board } = this;
+    if (space.selection.entries.some((id) => this.isEdited(id))) return this.#remind();
+    const [card, ids] = [board.current, this.#chosen()];
+    this.#mark(ids, true);
+    if (card) this.#pass(card);
+    this.#goOn(ids.at(-1));
+  }
+
+  #acceptRest() {
+    const rest = this.#waiting().filter(({ entry, notes }) => !notes.some(isOpen) && !this.isEdited(entry?.id));
+    this.#mark(rest.flatMap(({ entry }) => (this.submitted.has(entry?.id) ? entry.id : [])), true);
+    for (const card of rest.filter(({ entry }) => !this.submitted.has(entry?.id))) this.#passed.add(card.key);
+    this.space.refresh();
+    this.#goOn();
+  }
+
+  #remind() {
+    this.space.notify(gettext("Press F to attach your edit to a note, or undo it."), "warning");
+  }
+
+  #flag() {
+    const { space } = this;
+    const { entries, layers } = space.selection;
+    const id = entries[0] ?? this.#edited()[0];
+    const [entry, mine] = [this.submitted.get(id), space.store.get(id)];
+    if (entry) {
+      const edit = this.isEdited(id) && { correction: mine, removes: !mine };
+      return this.composer.open({ entry, ...edit });
+    }
+    const rect = mine ? space.rectOf(mine) : space.selectedRect();
+    if (!rect) return space.notify(gettext("Select an entry or a layer, or draw a region, first."));
+    const place = !mine && layers.length === 1 ? { layer_id: layers[0] } : { rect };
+    this.composer.open({ ...place, correction: mine });
+  }
+
+  /** @param {import("./composer.js").Subject} subject @param {{cause: string, text: string}} words */
+  async #saveNote({ entry, ...subject }, words) {
+    const { space, board } = this;
+    const note = await this.#post("notes", { ...subject, ...words, entry_id: entry?.id }).catch(space.explain);
+    if (!note) return false;
+    const id = entry?.id ?? subject.correction?.id;
+    if (entry) space.ghosts.delete(id);
+    if (id) space.store.replace([...space.store.all().filter((each) => each.id !== id), ...(entry ? [entry] : [])]);
+    board.put(note);
+    this.#goOn(id);
+    return true;
+  }
+
+  /** @param {string} [step] */
+  async #decide(step = this.board.notes.some(isOpen) ? "return" : "approve") {
+    if (this.#deciding) return;
+    if (this.composer.subject) return this.composer.field.focus();
+    const edited = this.#edited();
+    if (edited.length) {
+      this.space.selectEntries(edited.slice(0, 1), { reveal: true });
+      return this.#remind();
+    }
+    this.#deciding = true;
+    const reply = await this.#post(step, {}).catch(this.space.explain);
+    if (reply) return location.assign(reply.next);
+    this.#deciding = false;
+  }
+
+  #draw() {
+    const { space } = this;
+    const open = this.board.notes.filter(isOpen);
+    const press = (label, key) => keyButton(label, key, () => space.keymap.run(key));
+    const fixable = open.length > 0 && open.every((note) => note.correction || note.removes);
+    const verdict = open.length ? gettext("Return") : gettext("Approve");
+    fill(
+      space.part("verdicts"),
+      fixable && press(gettext("Fix and approve"), "Mod+Shift+Enter"),
+      keyButton(verdict, "Mod+Enter", () => this.#decide(), "primary"),
+    );
+    const count = this.#waiting().length;
+    const left = interpolate(ngettext("%(count)s left to look at", "%(count)s left to look at", count), { count });
+    const done = open.length ? gettext("All seen. Return it with your notes.") : gettext("All seen. Approve it.");
+    if (this.#edited().length) {
+      return fill(this.guide, gettext("Your edit is not in a note yet."), press(gettext("Attach it"), "f"), press(gettext("Undo"), "Mod+z"));
+    }
+    fill(
+      this.guide,
+      h("span", {}, count ? left : done),
+      count > 0 && press(gettext("Accept"), "a"),
+      press(gettext("Flag"), "f"),
+      count > 1 && press(gettext("Accept the rest"), "Shift+a"),
+    );
+  }
+}
