@@ -18,7 +18,7 @@ from annotator.design.ids import id_key
 from annotator.design.reference import compile_reference
 from annotator.models import Design, Project, Tag
 from review.models import Round
-from scoring.models import FrozenDesign, Reference
+from scoring.models import FrozenDesign, Reference, Release
 
 COMPILED_AT_ONCE = 100
 
@@ -99,11 +99,13 @@ def _compile(approved: Round) -> Reference:
 
 def frozen_designs(project: Project, rounds: QuerySet[Round]) -> list[FrozenDesign]:
     """Unsaved rows in the order of their ids. The rounds are read at one moment and compiled if they need it."""
-    related = rounds.select_related("annotation__design__collection", "design_version", "reference")
+    related = rounds.select_related(
+        "annotation__design__collection", "annotation__design__version", "design_version", "reference"
+    )
     approved = list(related.defer("entries", "accepted", "annotation__entries", "annotation__dismissed"))
-    tags: dict[int, dict[str, str]] = defaultdict(dict)
-    for pk, name, value in Tag.objects.filter(design__project=project).values_list("design", "name", "value"):
-        tags[pk][name] = value
+    tags = defaultdict(list)
+    for tag in Tag.objects.filter(design__project=project):
+        tags[tag.design_id].append(tag)
     libraries = {
         name: current_version(project, name) for name in {each.annotation.design.library for each in approved} if name
     }
@@ -113,17 +115,22 @@ def frozen_designs(project: Project, rounds: QuerySet[Round]) -> list[FrozenDesi
             each.reference = _compile(each)
             Reference.objects.bulk_create([each.reference], ignore_conflicts=True)
         design, library = each.annotation.design, libraries.get(each.annotation.design.library)
+        # A later version with the same layers has only gained its image or assets.
+        latest = design.version
+        version = latest if latest and latest.layers == each.design_version.layers else each.design_version
         row = FrozenDesign(
             design=design,
             round=each,
-            design_version=each.design_version,
+            design_version=version,
             library_version=library,
             key=design.key,
             name=design.name,
             collection=design.collection.name if design.collection else "",
             source=design.source,
-            tags=tags[design.pk],
-            image=each.design_version.image,
+            source_url=design.source_url,
+            tags={tag.name: tag.value for tag in tags[design.pk]},
+            model_labelled=sorted(tag.name for tag in tags[design.pk] if tag.model_labelled),
+            image=version.image,
             reference=each.reference.digest,
         )
         row.content = sha256(msgspec.json.encode([row.digests(), library and library.digest], order="deterministic"))
@@ -171,3 +178,8 @@ def changes(earlier: Iterable[FrozenDesign], later: Iterable[FrozenDesign]) -> C
                 keys.append(row.key)
     found.removed = [row.key for row in before.values()]
     return found
+
+
+def changes_of(release: Release) -> Changes:
+    previous = release.previous()
+    return changes(previous.designs.all() if previous else (), release.designs.iterator(1000))

@@ -30,7 +30,7 @@ def write_export(stream: IO[bytes], release: Release, kind: str, report: Callabl
     with translation.override(None), zip_writer(stream) as write:
         if kind == Export.Kind.BUNDLE:
             card = _card("bundle_card.md", release, counts=count_table(release.counts))
-            about = {"licence": release.licence, "credits": release.credits, "model_labelled_tags": release.model_tags}
+            about = {"licence": release.licence, "credits": release.credits}
             write_bundle(write, release.name, designs(), extras={"README.md": card}, about=about)
         else:
             _write_task_pack(write, designs(), PACK_TASKS[kind])
@@ -72,6 +72,9 @@ def _card(template: str, release: Release, **context: Any) -> bytes:
     )
     context |= {
         "release": release,
+        "model_tags": sorted(
+            {name for names in release.designs.values_list("model_labelled", flat=True) for name in names}
+        ),
         "quoted_name": json.dumps(release.name, ensure_ascii=False),
         "quoted_licence": json.dumps(release.licence.lower() or "unknown", ensure_ascii=False),
         "slices": [(" ".join(name.replace("|", "\\|").split()), count) for name, count in sorted(slices.items())],

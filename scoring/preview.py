@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from annotator.models import Design, Project
 from scoring import freezing
-from scoring.models import FrozenDesign
+from scoring.models import DesignFlag, FrozenDesign
 
 COMPILE_SECONDS = 2
 
@@ -59,7 +59,7 @@ def preview(project: Project, designs: QuerySet[Design]) -> Preview:
         designs=len(rows),
         counts=freezing.pooled_counts(rows),
         unapproved=sorted({*designs.values_list("key", flat=True)}.difference(row.key for row in rows)),
-        duplicated=_duplicated(project, rows),
+        duplicated=_duplicated(designs, rows),
         short_of_assets=[row.key for row in rows if row.design_version.missing_assets],
         without_image=[row.key for row in rows if not row.image],
         without_members=[row.key for row in rows if row.round.reference.left_out],
@@ -69,10 +69,13 @@ def preview(project: Project, designs: QuerySet[Design]) -> Preview:
     )
 
 
-def _duplicated(project: Project, rows: Sequence[FrozenDesign]) -> list[str]:
-    """Those that share their layers or image with another."""
+def _duplicated(designs: QuerySet[Design], rows: Sequence[FrozenDesign]) -> list[str]:
+    """Those that share their layers or image with another, or that curation found to be like another."""
     alike = defaultdict(list)
     for row in rows:
         for digest in filter(None, (row.design_version.layers, row.image)):
             alike[digest].append(row.key)
-    return sorted({key for keys in alike.values() if len(keys) > 1 for key in keys})
+    flags = DesignFlag.objects.filter(design__in=designs, original__in=designs)
+    chosen = {row.key for row in rows}
+    groups = [*alike.values(), *filter(chosen.issuperset, flags.values_list("design__key", "original__key"))]
+    return sorted({key for keys in groups if len(keys) > 1 for key in keys})

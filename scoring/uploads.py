@@ -1,20 +1,37 @@
 """Finding a release's outputs in what a team uploaded."""
 
-from collections.abc import Iterator
+import shutil
+import zipfile
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO, Any, cast
 
 from django.utils.translation import gettext as _
 
 from annotator.design.errors import InputError
-from annotator.design.files import open_files
+from annotator.design.files import open_files, path_parts
 from scoring.engine.outputs import Outputs, find_outputs
 from scoring.engine.results import Task
 from scoring.freezing import few
 from scoring.models import Release, Submission
 
 UNKNOWN_KEPT = 1_000
+
+
+@contextmanager
+def as_one_file(files: Sequence[tuple[str, IO[bytes]]]) -> Iterator[tuple[IO[bytes], str]]:
+    """A lone file with its name, or a zip of a folder's files, which come with their paths."""
+    if len(files) == 1 and len(parts := path_parts(files[0][0])) == 1:
+        yield files[0][1], parts[0]
+        return
+    with TemporaryFile() as packed:
+        with zipfile.ZipFile(packed, "w") as archive:
+            for path, stream in files:
+                with archive.open(zipfile.ZipInfo("/".join(path_parts(path)) or "_"), "w", force_zip64=True) as member:
+                    shutil.copyfileobj(stream, member)
+        yield packed, "outputs.zip"
 
 
 @contextmanager

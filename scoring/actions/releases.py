@@ -12,7 +12,7 @@ from annotator.access import require_role
 from annotator.design.errors import InputError
 from annotator.errors import Refused
 from annotator.jobs import start_job
-from annotator.models import Design, Event, Job, Project, Role, Tag, User
+from annotator.models import Design, Event, Job, Project, Role, User
 from scoring import freezing
 from scoring.models import FrozenDesign, Release
 
@@ -28,7 +28,6 @@ def freeze_release(
     """Freeze the approved ones among the designs, or among all of the project's, as a sealed release."""
     designs = freezing.choose_designs(project) if designs is None else designs
     rows = freezing.frozen_designs(project, _freezable(actor, project, name, designs))
-    model_tags = Tag.objects.filter(design__in=designs, model_labelled=True).values_list("name", flat=True)
     release = Release(
         project=project,
         name=name,
@@ -37,7 +36,6 @@ def freeze_release(
         credits=credits,
         design_count=len(rows),
         counts=freezing.pooled_counts(rows),
-        model_tags=sorted(set(model_tags)),
         created_by=actor,
     )
     with transaction.atomic():

@@ -47,8 +47,6 @@ def submit(
 def publish(actor: User, submission: Submission, published: bool = True) -> None:
     """Show its finished runs to every member of the project, or hide them again."""
     require_owner(actor, submission)
-    if published and not submission.runs.done().exists():
-        raise Refused(_("A submission can be published once it has been scored."))
     submission.published_at = timezone.now() if published else None
     submission.save(update_fields=["published_at"])
     verb = "submission_published" if published else "submission_unpublished"

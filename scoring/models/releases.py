@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotator import blobs
 from annotator.design.bundle import IMAGE, LAYERS, REFERENCE, BundleDesign, Listing
+from annotator.design.ids import make_id
 from annotator.design.library import NO_LIBRARY
 from annotator.models import STAFF, Design, DesignVersion, Job, LibraryVersion, Project, User
 from review.models import Round
@@ -52,8 +53,6 @@ class Release(models.Model):
     design_count = models.PositiveIntegerField()
     counts = models.JSONField()
     """`[required, optional]` for each kind."""
-    model_tags = models.JSONField(default=list)
-    """The names of the tags that a model gave."""
     created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
     opened_at = models.DateTimeField(null=True, blank=True)
@@ -78,6 +77,9 @@ class Release(models.Model):
 
     def readable_by(self, user: User) -> bool:
         return Release.objects.readable(user).filter(pk=self.pk).exists()
+
+    def previous(self) -> "Release | None":
+        return self.project.releases.filter(pk__lt=self.pk).first()
 
     def library_versions(self) -> models.QuerySet[LibraryVersion]:
         used = self.designs.values("library_version")
@@ -107,7 +109,10 @@ class FrozenDesign(models.Model):
     name = models.TextField()
     collection = models.CharField(max_length=100, blank=True)
     source = models.CharField(max_length=700, blank=True)
+    source_url = models.URLField(max_length=1000, blank=True)
     tags = models.JSONField()
+    model_labelled = models.JSONField(default=list)
+    """The names of the tags that a model gave."""
     image = models.CharField(max_length=64, blank=True)
     """Its own digest, since a version that lacked an image can still get one."""
     reference = models.CharField(max_length=64)
@@ -124,7 +129,14 @@ class FrozenDesign(models.Model):
         library = self.library_version.load().name if self.library_version else None
         tags: dict[str, Any] = dict(sorted(self.tags.items()))
         return Listing(
-            id=self.key, library=library, tags=tags, name=self.name, collection=self.collection, source=self.source
+            id=self.key,
+            library=library,
+            tags=tags,
+            name=self.name,
+            collection=self.collection,
+            source=self.source,
+            source_url=self.source_url,
+            model_labelled=self.model_labelled,
         )
 
     def digests(self) -> dict[str, str]:
@@ -171,3 +183,7 @@ class Export(models.Model):
     class Meta:
         ordering = ["pk"]
         constraints = [models.UniqueConstraint(fields=["release", "kind"], name="export_kind")]
+
+    @property
+    def filename(self) -> str:
+        return f"{make_id(self.release.name)}-{self.kind}.zip"

@@ -1,10 +1,11 @@
 """Submissions, their runs on releases, and each run's results."""
 
-from typing import Self
+from typing import Any, Self
 
 import msgspec
 from django.db import models
-from django.db.models import Q
+from django.db.models import Count, OuterRef, Q, Subquery
+from django.db.models.functions import Coalesce
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -82,6 +83,16 @@ class RunQuerySet(models.QuerySet["Run"]):
         own = Q(submission__in=Submission.objects.owned_by(user)) & ~Q(submission__task=Submission.Task.T3)
         return self.for_user(user).filter(own | Q(release__in=Release.objects.readable(user)))
 
+    def seen_by(self, user: User) -> Any:
+        """`for_user` for lists: each run has `own`, `readable` and `ended`, the number of designs with a result."""
+        ended = Result.objects.ended().filter(run=OuterRef("pk")).order_by().values("run").annotate(count=Count("*"))
+        runs = self.for_user(user).select_related("submission__team", "release__project").defer("release__credits")
+        return runs.annotate(
+            own=Q(submission__in=Submission.objects.owned_by(user)),
+            readable=Q(release__in=Release.objects.readable(user)),
+            ended=Coalesce(Subquery(ended.values("count")), 0),
+        )
+
     def done(self) -> Self:
         return self.filter(state=Run.State.DONE)
 
@@ -143,6 +154,16 @@ class Run(models.Model):
     @property
     def coverage(self) -> float:
         return self.given / self.release.design_count
+
+    def pooled_report(self, with_counts: bool) -> dict[str, Any] | None:
+        """Counts are facts about the references, so only those who may read them get more than the ratios."""
+        if self.report is None or with_counts:
+            return self.report
+        metrics = {
+            dimension: {name: values[name] for name in ("precision", "recall", "f1")}
+            for dimension, values in self.report["metrics"].items()
+        }
+        return {**self.report, "metrics": metrics, "left_out": None}
 
 
 class ResultQuerySet(models.QuerySet["Result"]):
@@ -214,3 +235,7 @@ class Result(models.Model):
             versions=self.versions,
             ves_unavailable=self.ves_unavailable or None,
         )
+
+    def values(self) -> dict[str, float | None]:
+        """Its F1 by dimension, and its visual scores."""
+        return {dimension: Counts(*counts).f1 for dimension, counts in self.counts.items()} | self.visual

@@ -7,8 +7,10 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from annotator import blobs
+from scoring.engine.explain.tally import tally_types
 from scoring.engine.report import make_report
 from scoring.engine.results import DesignResult, Task
+from scoring.leaderboard.summary import summarize
 from scoring.models import Result, Run
 
 SCORE_FIELDS = (
@@ -19,8 +21,6 @@ SCORE_FIELDS = (
 
 def score_fields(result: DesignResult, render: bytes | None = None) -> dict[str, Any]:
     """The columns of a Result. Its files are stored on the way."""
-    from scoring.engine.explain.tally import tally_types
-
     fields = {
         "status": result.status,
         "error": (result.error or "").replace("\0", ""),
@@ -30,7 +30,7 @@ def score_fields(result: DesignResult, render: bytes | None = None) -> dict[str,
         "left_out": result.left_out,
         "versions": result.versions,
         "ves_unavailable": result.ves_unavailable or "",
-        "types": msgspec.to_builtins(tally_types(result.findings)),
+        "types": tally_types(result.findings),
         "explanation": blobs.put(msgspec.msgpack.encode(result)),
     }
     return fields | ({"render": blobs.put(render)} if render else {})
@@ -44,8 +44,6 @@ def full_report(run: Run) -> dict[str, Any]:
 
 
 def summary_fields(run: Run) -> dict[str, Any]:
-    from scoring.leaderboard.summary import summarize
-
     run.report = full_report(run)
     del run.report["designs"]
     return {"report": run.report, "board": summarize(run), "ves_missing": bool(run.report["ves_unavailable"])}

@@ -13,6 +13,7 @@ from annotator.design.errors import InputError
 from annotator.jobs import heartbeat
 from scoring.engine.outputs import Output
 from scoring.engine.results import EngineError, Task
+from scoring.engine.scorer import shared_scorer
 from scoring.models import Result, Run
 from scoring.work import claims
 from scoring.work.results import finish_scored, score_fields
@@ -65,8 +66,6 @@ def _score(run: Run) -> None:
 
 
 def _score_one(result: Result, task: Task) -> dict[str, object]:
-    from scoring.engine.scorer import shared_scorer
-
     if task != "t2" and result.design.library_version:
         result.design.library_version.require_approved()
     output = msgspec.msgpack.decode(blobs.read(result.output), type=Output) if result.output else None

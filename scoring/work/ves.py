@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from annotator import blobs
 from annotator.errors import Refused
 from annotator.models import Job
+from scoring.engine.scorer import shared_scorer
 from scoring.models import Run
 from scoring.work.results import score_fields, summary_fields
 
@@ -21,14 +22,12 @@ def available() -> bool:
 
 
 def fill_in(job: Job) -> dict[str, Any]:
-    from scoring.engine.scorer import fill_ves
-
     run = Run.objects.select_related("submission", "release").get(pk=job.params["run"])
     ids = list(run.results.exclude(ves_unavailable="").values_list("pk", flat=True))
     for done, pk in enumerate(ids, 1):
         row = run.results.filter(pk=pk)
         result = row.get()
-        filled = fill_ves(result.design.load(), result.explained(), blobs.read(result.render))
+        filled = shared_scorer().fill_ves(result.design.load(), result.explained(), blobs.read(result.render))
         if filled.ves_unavailable:
             raise Refused(_("VES is still unavailable: %(cause)s") % {"cause": filled.ves_unavailable})
         row.update(**score_fields(filled))

@@ -1,0 +1,173 @@
+"""Runs and their scores."""
+
+from typing import Any
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from django.utils.translation import gettext as _
+from django_filters import ChoiceFilter, FilterSet, NumberFilter
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from annotator.access import get_project
+from annotator.api.jobs import JobSerializer
+from annotator.errors import Refused
+from annotator.rest import ListView, Request, View
+from scoring.actions import runs as actions
+from scoring.engine.report import with_ratios
+from scoring.models import Result, Run, Submission
+from scoring.work.results import full_report
+
+
+class RunSerializer(serializers.ModelSerializer):
+    name = serializers.CharField(source="submission.name")
+    task = serializers.CharField(source="submission.task")
+    state = serializers.CharField(help_text=", ".join(Run.State.values))
+    url = serializers.CharField(source="get_absolute_url", help_text="The path of its page.")
+    done = serializers.IntegerField(source="ended")
+    total = serializers.IntegerField(source="release.design_count")
+    gaps = serializers.SerializerMethodField(help_text="`missing`, `unknown` and `twice`; null for another team's.")
+    report = serializers.SerializerMethodField(
+        help_text="The pooled scores once done; without counts if sealed to you."
+    )
+
+    class Meta:
+        model = Run
+        fields = [
+            *("id", "submission", "release", "name", "task", "rules", "after_opening", "url", "state", "error"),
+            *("done", "total", "given", "gaps", "report", "ves_missing", "started_at", "finished_at"),
+        ]
+
+    def get_gaps(self, run: Any) -> dict[str, Any] | None:
+        return run.gaps if run.own else None
+
+    def get_report(self, run: Any) -> dict[str, Any] | None:
+        return run.pooled_report(run.readable)
+
+
+class FailureSerializer(serializers.ModelSerializer):
+    design = serializers.CharField(source="design.key")
+
+    class Meta:
+        model = Result
+        fields = ["design", "error"]
+
+
+class ResultSerializer(FailureSerializer):
+    status = serializers.CharField(help_text="scored, failed or missing")
+    metrics = serializers.SerializerMethodField()
+
+    class Meta(FailureSerializer.Meta):
+        fields = ["design", "status", "error", "metrics", "visual", "quality", "left_out"]
+
+    def get_metrics(self, result: Result) -> dict[str, Any]:
+        return with_ratios(result.numbers().metrics)
+
+
+class RunFilter(FilterSet):
+    release = NumberFilter(min_value=1, max_value=2**53)
+    submission = NumberFilter(min_value=1, max_value=2**53)
+    task = ChoiceFilter("submission__task", choices=Submission.Task.choices)
+
+    class Meta:
+        model = Run
+        fields = ["state"]
+
+
+class ResultFilter(FilterSet):
+    class Meta:
+        model = Result
+        fields = ["status"]
+
+
+def get_run(request: Request, run: int) -> Any:
+    return get_object_or_404(Run.objects.seen_by(request.user), pk=run)
+
+
+def run_response(request: Request, run: int, status: int = 200) -> Response:
+    return Response(RunSerializer(get_run(request, run)).data, status)
+
+
+class Runs(ListView):
+    serializer_class = RunSerializer
+    filterset_class = RunFilter
+
+    def get_queryset(self) -> QuerySet[Run]:
+        project = get_project(self.request.user, self.kwargs["project"])
+        return Run.objects.seen_by(self.request.user).filter(release__project=project).defer("board")
+
+
+class OneRun(View):
+    serializer_class = RunSerializer
+
+    def get(self, request: Request, run: int) -> Response:
+        return run_response(request, run)
+
+
+class Start(View):
+    @extend_schema(request=None, responses=RunSerializer)
+    def post(self, request: Request, run: int) -> Response:
+        """Start a run that is `ready`, or go on with one that is `failed` or `cancelled`."""
+        actions.start_run(request.user, get_run(request, run))
+        return run_response(request, run)
+
+
+class Cancel(View):
+    @extend_schema(request=None, responses=RunSerializer)
+    def post(self, request: Request, run: int) -> Response:
+        actions.cancel_run(request.user, get_run(request, run))
+        return run_response(request, run)
+
+
+class FillInVes(View):
+    @extend_schema(request=None, responses={202: JobSerializer})
+    def post(self, request: Request, run: int) -> Response:
+        """Compute a missing VES from the stored renders."""
+        return Response(JobSerializer(actions.fill_in_ves(request.user, get_run(request, run))).data, 202)
+
+
+class Report(View):
+    @extend_schema(responses=OpenApiTypes.OBJECT)
+    def get(self, request: Request, run: int) -> Response:
+        """The report of `layermark score --json`; without counts and designs if the release is sealed to you."""
+        found = get_run(request, run)
+        if found.state != Run.State.DONE:
+            raise Refused(_("This run has not finished."))
+        return Response(full_report(found) if found.readable else found.pooled_report(with_counts=False))
+
+
+class Results(ListView):
+    """Scores by design. A release that is sealed to you has none."""
+
+    serializer_class = ResultSerializer
+    filterset_class = ResultFilter
+
+    def get_queryset(self) -> QuerySet[Result]:
+        run = get_object_or_404(Run.objects.explainable(self.request.user), pk=self.kwargs["run"])
+        return run.results.ended().select_related("design")
+
+
+class Failures(ListView):
+    """The designs that failed and why, also on a sealed release."""
+
+    serializer_class = FailureSerializer
+    filter_backends = ()
+
+    def get_queryset(self) -> QuerySet[Result]:
+        run = get_object_or_404(Run.objects.inspectable(self.request.user), pk=self.kwargs["run"])
+        return run.results.filter(status=Result.Status.FAILED).select_related("design")
+
+
+urlpatterns = [
+    path("projects/<slug:project>/runs/", Runs.as_view(), name="api-run-list"),
+    path("runs/<int:run>/", OneRun.as_view(), name="api-run"),
+    path("runs/<int:run>/start/", Start.as_view(), name="api-run-start"),
+    path("runs/<int:run>/cancel/", Cancel.as_view(), name="api-run-cancel"),
+    path("runs/<int:run>/ves/", FillInVes.as_view(), name="api-run-ves"),
+    path("runs/<int:run>/report/", Report.as_view(), name="api-run-report"),
+    path("runs/<int:run>/results/", Results.as_view(), name="api-run-results"),
+    path("runs/<int:run>/failures/", Failures.as_view(), name="api-run-failures"),
+]

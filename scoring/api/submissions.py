@@ -1,0 +1,153 @@
+"""Uploading, publishing and rescoring submissions."""
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from django.utils.translation import gettext as _
+from django_filters import BooleanFilter, CharFilter, FilterSet
+from drf_spectacular.utils import extend_schema
+from rest_framework import parsers, serializers
+from rest_framework.response import Response
+
+from annotator.access import get_project, require_role
+from annotator.design.errors import InputError
+from annotator.models import Role
+from annotator.rest import Id, ListView, Request, View
+from scoring import uploads
+from scoring.actions import runs
+from scoring.actions import submissions as actions
+from scoring.api.releases import get_release
+from scoring.api.runs import RunSerializer, run_response
+from scoring.models import Submission
+
+
+class SubmissionSerializer(serializers.ModelSerializer):
+    team = serializers.CharField(source="team.name", allow_null=True)
+    task = serializers.CharField()
+
+    class Meta:
+        model = Submission
+        fields = ["id", "name", "task", "team", "created_at", "published_at"]
+
+
+class OutputsSerializer(serializers.Serializer):
+    name = serializers.CharField(max_length=100, help_text="The model. Give its T1, T2 and T3 the same name.")
+    task = serializers.ChoiceField(Submission.Task.values)
+    files = serializers.ListField(
+        child=serializers.FileField(allow_empty_file=True, max_length=255),
+        min_length=1,
+        help_text="A zip, JSON Lines of `id` and `reply`, or the files of a folder.",
+    )
+    paths = serializers.ListField(
+        child=serializers.CharField(max_length=2000, trim_whitespace=False),
+        required=False,
+        help_text="Each file's path in its folder, in the order of `files`.",
+    )
+    team = serializers.CharField(required=False, allow_blank=True, help_text="A manager may submit for a team.")
+
+
+class PublishedSerializer(serializers.Serializer):
+    published = serializers.BooleanField()
+
+
+class RescoreSerializer(serializers.Serializer):
+    release = Id()
+
+
+class RescoredSerializer(serializers.Serializer):
+    runs = serializers.ListField(child=serializers.IntegerField())
+
+
+class SubmissionFilter(FilterSet):
+    team = CharFilter("team__name")
+    published = BooleanFilter("published_at", "isnull", exclude=True)
+
+    class Meta:
+        model = Submission
+        fields = ["name", "task"]
+
+
+def get_submission(request: Request, submission: int) -> Submission:
+    return get_object_or_404(Submission.objects.for_user(request.user), pk=submission)
+
+
+class Submissions(ListView):
+    serializer_class = SubmissionSerializer
+    filterset_class = SubmissionFilter
+
+    def get_queryset(self) -> QuerySet[Submission]:
+        project = get_project(self.request.user, self.kwargs["project"])
+        return Submission.objects.for_user(self.request.user).filter(project=project).select_related("team")
+
+
+class Submit(View):
+    parser_classes = [parsers.MultiPartParser]
+
+    @extend_schema(request=OutputsSerializer, responses={201: RunSerializer})
+    def post(self, request: Request, release: int) -> Response:
+        """Upload outputs. The run starts at once unless it has `gaps`; then it is `ready` and waits to be started."""
+        found = get_release(request, release)
+        require_role(request.user, found.project, Role.SUBMITTER)
+        values = self.validated(OutputsSerializer)
+        team = get_object_or_404(found.project.teams, name=values["team"]) if values.get("team") else None
+        with uploads.as_one_file(with_paths(values)) as (stream, filename):
+            run = actions.submit(
+                request.user, found, stream, filename, name=values["name"], task=values["task"], team=team
+            )
+        return run_response(request, run.pk, 201)
+
+
+def with_paths(values: dict) -> list:
+    paths = values.get("paths") or [file.name for file in values["files"]]
+    if len(paths) != len(values["files"]):
+        raise InputError(_("Give one path for each file, or none."))
+    return list(zip(paths, values["files"], strict=True))
+
+
+class OneSubmission(View):
+    serializer_class = SubmissionSerializer
+
+    def get(self, request: Request, submission: int) -> Response:
+        return Response(SubmissionSerializer(get_submission(request, submission)).data)
+
+    def delete(self, request: Request, submission: int) -> Response:
+        """Delete an upload that was never scored."""
+        actions.discard(request.user, get_submission(request, submission))
+        return Response(status=204)
+
+
+class Publish(View):
+    @extend_schema(request=PublishedSerializer, responses=SubmissionSerializer)
+    def post(self, request: Request, submission: int) -> Response:
+        """Show its scores to the whole project, or hide them again."""
+        found = get_submission(request, submission)
+        actions.publish(request.user, found, **self.validated(PublishedSerializer))
+        return Response(SubmissionSerializer(found).data)
+
+
+class Rescore(View):
+    @extend_schema(request=RescoreSerializer, responses={201: RunSerializer})
+    def post(self, request: Request, submission: int) -> Response:
+        """Score it on another release."""
+        found = get_submission(request, submission)
+        run = runs.rescore(request.user, found, get_release(request, self.validated(RescoreSerializer)["release"]))
+        return run_response(request, run.pk, 201)
+
+
+class RescoreAll(View):
+    @extend_schema(request=None, responses={201: RescoredSerializer})
+    def post(self, request: Request, release: int) -> Response:
+        """Score every earlier submission on this release."""
+        return Response(
+            {"runs": [run.pk for run in runs.rescore_all(request.user, get_release(request, release))]}, 201
+        )
+
+
+urlpatterns = [
+    path("projects/<slug:project>/submissions/", Submissions.as_view(), name="api-submission-list"),
+    path("releases/<int:release>/submissions/", Submit.as_view(), name="api-submit"),
+    path("releases/<int:release>/rescore/", RescoreAll.as_view(), name="api-release-rescore"),
+    path("submissions/<int:submission>/", OneSubmission.as_view(), name="api-submission"),
+    path("submissions/<int:submission>/publish/", Publish.as_view(), name="api-submission-publish"),
+    path("submissions/<int:submission>/runs/", Rescore.as_view(), name="api-submission-rescore"),
+]

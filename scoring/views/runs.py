@@ -1,0 +1,107 @@
+"""A run: what its upload lacks, its progress, and its scores."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST, require_safe
+from django_htmx.http import HttpResponseClientRefresh
+
+from annotator.access import has_role
+from annotator.design.errors import InputError
+from annotator.http import Request, page_of
+from annotator.models import Role, Worker
+from scoring import terms
+from scoring.actions import runs as actions
+from scoring.engine.columns import paper_columns
+from scoring.engine.results import RULES_VERSION
+from scoring.models import Release, Result, Run
+from scoring.work.claims import QUEUE
+
+
+def get_run(request: Request, run: int) -> Any:
+    return get_object_or_404(Run.objects.seen_by(request.user), pk=run)
+
+
+@require_safe
+def run_detail(request: Request, run: int) -> HttpResponse:
+    """Also its progress alone, which htmx asks for until the run ends."""
+    found = get_run(request, run)
+    context: dict[str, Any] = {"project": found.release.project, "section": "submission-list", "run": found}
+    if found.active:
+        context["served"] = any(QUEUE in queues for queues in Worker.objects.alive().values_list("queues", flat=True))
+        context["failed"] = found.results.filter(status=Result.Status.FAILED).count()
+    if request.htmx:
+        return render(request, "scoring/run_progress.html", context) if found.active else HttpResponseClientRefresh()
+
+    siblings = Run.objects.for_user(request.user).filter(submission=found.submission)
+    context["others"] = siblings.exclude(pk=found.pk).select_related("release").defer("board", "gaps", "report")
+    context["manages"] = has_role(request.user, found.release.project, Role.MANAGER)
+    if found.own:
+        scored_on = siblings.filter(rules=RULES_VERSION).values("release")
+        context["releases"] = Release.objects.filter(project=found.release.project).exclude(pk__in=scored_on)
+        context["shortfall"] = found.gaps and terms.coverage_shortfall(found)
+        context["twice"] = [" + ".join(names) for names in found.gaps.get("twice", {}).values()]
+        context["discardable"] = not siblings.filter(state__in=[*Run.ACTIVE, Run.State.DONE]).exists()
+    if found.readable and not found.active:
+        context |= _design_table(request, found)
+    elif Run.objects.inspectable(request.user).filter(pk=run).exists():
+        failures = found.results.filter(status=Result.Status.FAILED).values_list("design__key", "error")
+        context["failures"] = page_of(request, failures)
+    return render(request, "scoring/run_detail.html", context)
+
+
+def _design_table(request: Request, run: Run) -> dict[str, Any]:
+    """Scores by design; with `sort`, the worst in that column first."""
+    columns = {column.key: column for column in paper_columns(run.submission.task)}  # type: ignore[arg-type]
+    status, sort = request.GET.get("status", ""), request.GET.get("sort", "")
+    if status not in ("", *Result.Status.values) or sort not in ("", *columns):
+        raise InputError(_("The designs cannot be filtered or sorted by that."))
+    results: Any = run.results.ended().select_related("design").defer("types").order_by("design")
+    if status:
+        results = results.filter(status=status)
+    if sort:
+        values = ((result.values().get(sort), result) for result in results)
+        ranked = sorted(values, key=lambda pair: (pair[0] is None, (pair[0] or 0) * columns[sort].better))
+        results = [result for _value, result in ranked]
+    page = page_of(request, results, 100)
+    rows = [(result, [column.text(result.values().get(key)) for key, column in columns.items()]) for result in page]
+    counts = run.report["statuses"] if run.report else {}
+    tabs = [(each, each.label, counts[each]) for each in Result.Status if counts.get(each)]
+    return {"page": page, "rows": rows, "columns": columns.values(), "status": status, "sort": sort, "tabs": tabs}
+
+
+@require_safe
+def activity(request: Request) -> HttpResponse:
+    """The user's unfinished runs, for the page of jobs."""
+    runs = Run.objects.seen_by(request.user).filter(state__in=Run.ACTIVE).defer("gaps")
+    return render(request, "scoring/run_activity.html", {"runs": runs[:50]})
+
+
+@require_POST
+def start(request: Request, run: int) -> HttpResponse:
+    actions.start_run(request.user, get_run(request, run))
+    return redirect("run-detail", run)
+
+
+@require_POST
+def cancel(request: Request, run: int) -> HttpResponse:
+    actions.cancel_run(request.user, get_run(request, run))
+    return redirect("run-detail", run)
+
+
+@require_POST
+def fill_in_ves(request: Request, run: int) -> HttpResponse:
+    actions.fill_in_ves(request.user, get_run(request, run))
+    return redirect("run-detail", run)
+
+
+urlpatterns = [
+    path("runs/", activity, name="run-activity"),
+    path("runs/<int:run>/", run_detail, name="run-detail"),
+    path("runs/<int:run>/start/", start, name="run-start"),
+    path("runs/<int:run>/cancel/", cancel, name="run-cancel"),
+    path("runs/<int:run>/ves/", fill_in_ves, name="run-ves"),
+]

@@ -1,0 +1,108 @@
+"""A project's submissions, and the page that uploads one. That page sends its files to the API."""
+
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_POST, require_safe
+
+from annotator.access import get_project, has_role, require_role
+from annotator.http import Request, cleaned, page_of
+from annotator.models import Role
+from scoring import terms
+from scoring.actions import submissions as actions
+from scoring.actions.runs import rescore
+from scoring.api.runs import RunFilter
+from scoring.engine.columns import paper_columns, report_values
+from scoring.models import Release, Run, Submission
+from scoring.views.releases import get_release
+
+
+class ReleaseForm(forms.Form):
+    release = forms.IntegerField(label=_("Release"))
+
+
+def get_submission(request: Request, submission: int) -> Submission:
+    return get_object_or_404(Submission.objects.for_user(request.user), pk=submission)
+
+
+@require_safe
+def submission_list(request: Request, project: str) -> HttpResponse:
+    """A row for each run. htmx asks for the table alone while any of them is being scored."""
+    found = get_project(request.user, project)
+    chosen = RunFilter(request.GET, Run.objects.seen_by(request.user).filter(release__project=found))
+    release = cleaned(chosen.form)["release"]
+    releases = list(Release.objects.for_user(request.user).filter(project=found).only("name"))
+    page = page_of(request, chosen.qs.defer("board", "gaps"))
+    context = {
+        "project": found,
+        "page": page,
+        "rows": [(run, _headline(run)) for run in page],
+        "live": any(run.active for run in page),
+        "releases": releases,
+        "target": next((each for each in releases if each.pk == release), releases[0] if releases else None),
+        "tasks": Submission.Task.values,
+        "submits": has_role(request.user, found, Role.SUBMITTER),
+    }
+    return render(request, f"scoring/submission_{'table' if request.htmx else 'list'}.html", context)
+
+
+def _headline(run: Any) -> list[tuple[str, str]]:
+    if not run.report:
+        return []
+    values = report_values(run.report)
+    return [(column.label, column.text(values[column.key])) for column in paper_columns(run.submission.task)]
+
+
+@require_safe
+def upload(request: Request, release: int) -> HttpResponse:
+    found, user = get_release(request, release), request.user
+    require_role(user, found.project, Role.SUBMITTER)
+    metered = terms.is_metered(user, found)
+    own = Submission.objects.owned_by(user).filter(project=found.project)
+    context = {
+        "project": found.project,
+        "section": "submission-list",
+        "release": found,
+        "metered": metered,
+        "runs_left": terms.runs_left(terms.team_of(user, found.project), found),
+        "tasks": [task for task in Submission.Task if not (metered and task == Submission.Task.T3)],
+        "teams": found.project.teams.all() if has_role(user, found.project, Role.MANAGER) else (),
+        "names": dict.fromkeys(own.values_list("name", flat=True)[:100]),
+        "example": found.designs.values_list("key", flat=True).first(),
+        "most_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES - 10,
+    }
+    return render(request, "scoring/submission_new.html", context)
+
+
+@require_POST
+def publish(request: Request, submission: int) -> HttpResponse:
+    found = get_submission(request, submission)
+    actions.publish(request.user, found, "hide" not in request.POST)
+    return redirect(found.runs.all()[0])
+
+
+@require_POST
+def discard(request: Request, submission: int) -> HttpResponse:
+    found = get_submission(request, submission)
+    actions.discard(request.user, found)
+    return redirect("submission-list", found.project.slug)
+
+
+@require_POST
+def score_again(request: Request, submission: int) -> HttpResponse:
+    found = get_submission(request, submission)
+    return redirect(rescore(request.user, found, get_release(request, **cleaned(ReleaseForm(request.POST)))))
+
+
+urlpatterns = [
+    path("projects/<slug:project>/submissions/", submission_list, name="submission-list"),
+    path("releases/<int:release>/submit/", upload, name="submission-new"),
+    path("submissions/<int:submission>/publish/", publish, name="submission-publish"),
+    path("submissions/<int:submission>/discard/", discard, name="submission-discard"),
+    path("submissions/<int:submission>/rescore/", score_again, name="submission-rescore"),
+]
