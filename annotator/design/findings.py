@@ -15,7 +15,6 @@ Code = Literal[
     "absent",  # Nothing of this kind is near.
     "taken",  # The nearest would do, but has another partner.
     "iou",  # found, expected: numbers
-    "area",  # found, expected: numbers
     "type",  # found, expected: text
     "axis",
     "rule",
@@ -26,7 +25,7 @@ Code = Literal[
     "unknown",  # layers that the design does not have
     "empty",  # The candidate holds no layer.
     "malformed",  # found: what is wrong with it
-    "one-child",  # The container has one child, so it is no candidate.
+    "one-child",  # The container has one child, and the entry is not a Group of that one layer.
     "unmatched",  # Props were not compared, because the component did not match.
 ]
 

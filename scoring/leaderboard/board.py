@@ -12,7 +12,7 @@ from annotator.design.errors import InputError
 from annotator.models import User
 from scoring.leaderboard.slices import slices_of
 from scoring.leaderboard.statistics import Estimate, Numbers, estimates
-from scoring.leaderboard.summary import summary_of
+from scoring.leaderboard.summary import summary_of, task_of
 from scoring.models import Release, Run
 
 SLICE_SECONDS = 24 * 3600
@@ -56,7 +56,7 @@ class Board:
         new = [run for pk, run in self.runs.items() if keys[pk] not in kept]
         for start in range(0, len(new), RUNS_AT_ONCE):
             runs = new[start : start + RUNS_AT_ONCE]
-            computed = estimates([(summary_of(run).task, self.rows(run)) for run in runs])
+            computed = estimates([(task_of(run), self.rows(run)) for run in runs])
             for run, found in zip(runs, computed, strict=True):
                 kept[keys[run.pk]] = msgspec.msgpack.encode(found)
                 cache.set(keys[run.pk], kept[keys[run.pk]], SLICE_SECONDS)

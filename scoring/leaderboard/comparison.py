@@ -8,7 +8,7 @@ from annotator.design.errors import InputError
 from scoring.engine.results import DIMENSIONS
 from scoring.leaderboard.board import Board
 from scoring.leaderboard.statistics import differences, scores
-from scoring.leaderboard.summary import summary_of
+from scoring.leaderboard.summary import task_of
 from scoring.leaderboard.tables import columns_of
 from scoring.models import Run
 
@@ -16,7 +16,7 @@ WIDEST_GAPS = 20
 
 
 class Gap(Struct):
-    """`difference` is first less second, within a 95% paired bootstrap interval. `p` is of a paired permutation test."""
+    """`difference` is first less second, within a 95% paired bootstrap interval. `p` is from a permutation test."""
 
     first: float | None
     second: float | None
@@ -43,8 +43,8 @@ class Comparison(Struct):
 
 
 def compare_runs(board: Board, first: Run, second: Run, by: str = "f1") -> Comparison:
-    task = summary_of(first).task
-    if DIMENSIONS[task] != DIMENSIONS[summary_of(second).task]:
+    task = task_of(first)
+    if DIMENSIONS[task] != DIMENSIONS[task_of(second)]:
         raise InputError(_("A T2 run can be compared only with another T2 run."))
     if first.rules != second.rules:
         raise InputError(_("These runs were scored under different rules. Score the older one again."))

@@ -1,6 +1,7 @@
 """What a finished run keeps for the leaderboard, which therefore reads none of its results."""
 
 import zlib
+from typing import cast
 
 import msgspec
 import numpy as np
@@ -26,9 +27,13 @@ class Summary(Struct):
 _decode = msgspec.msgpack.Decoder(Summary).decode
 
 
+def task_of(run: Run) -> Task:
+    return cast(Task, run.submission.task)
+
+
 def summarize(run: Run) -> bytes:
     """For `Run.board`, once every result is in."""
-    task = msgspec.convert(run.submission.task, Task)
+    task = task_of(run)
     results = run.results.values_list("design__key", "status", "counts", "visual", "quality").iterator(1000)
     by_key = {
         key: design_row(task, status != Result.Status.MISSING, counts, visual | quality)

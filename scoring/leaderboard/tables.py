@@ -10,8 +10,9 @@ from msgspec import Struct
 
 from scoring.engine import columns as engine
 from scoring.engine.columns import Column
-from scoring.engine.results import DIMENSIONS, RULES_VERSION, Task
+from scoring.engine.results import RULES_VERSION, Task
 from scoring.leaderboard.board import Board
+from scoring.leaderboard.summary import task_of
 from scoring.models import Run, Submission
 
 COLUMN_SETS = {
@@ -95,18 +96,18 @@ def leaderboard(board: Board, sort: str = "f1") -> Leaderboard:
     groups = defaultdict(list)
     for run in board.runs.values():
         groups[run.rules != RULES_VERSION, run.rules, run.submission.task, run.after_opening].append(run)
-    tasks = {str(task): task for task in DIMENSIONS}
     return Leaderboard(
         release=board.release.name,
         hash=board.release.hash,
         slice=board.slice,
         designs=len(board.places),
         slices=board.slices.listed(board.readable),
-        tables=[_table(board, tasks[key[2]], groups[key], sort) for key in sorted(groups)],
+        tables=[_table(board, groups[key], sort) for key in sorted(groups)],
     )
 
 
-def _table(board: Board, task: Task, runs: list[Run], sort: str) -> Table:
+def _table(board: Board, runs: list[Run], sort: str) -> Table:
+    task = task_of(runs[0])
     columns = columns_of(task)
     rows = [_row(board, run, columns) for run in reversed(runs)]
     _rank(rows, next((column for column in columns if column.key == sort), columns[0]))

@@ -1,0 +1,95 @@
+"""A release's leaderboard, its exports, paired comparisons and scores by component type."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+
+from annotator.openapi import schema_of
+from annotator.rest import Request, View, struct_response
+from scoring.leaderboard.board import Board
+from scoring.leaderboard.comparison import Comparison, compare_runs
+from scoring.leaderboard.components import ComponentScores, component_scores
+from scoring.leaderboard.exports import FORMATS, export_response
+from scoring.leaderboard.tables import PARTS, Leaderboard, leaderboard
+from scoring.models import Release, Run
+
+
+class SliceQuery(serializers.Serializer):
+    slice = serializers.CharField(default="", allow_blank=True, trim_whitespace=False, help_text="Such as `domain=B`.")
+
+
+class RankingQuery(SliceQuery):
+    sort = serializers.CharField(default="f1", help_text="The key of a score, such as `group` or `cv`.")
+
+
+class TablesFileQuery(RankingQuery):
+    format = serializers.ChoiceField(list(FORMATS), default="csv")
+    columns = serializers.ChoiceField(list(PARTS), default="paper", help_text="For Markdown and LaTeX.")
+
+
+class ComparisonQuery(RankingQuery):
+    second = serializers.IntegerField(help_text="Another run on the same release.")
+
+
+class BoardView(View):
+    def query(self, serializer: type[serializers.Serializer]) -> dict[str, Any]:
+        query = serializer(data=self.request.query_params)
+        query.is_valid(raise_exception=True)
+        return query.validated_data
+
+    def board(self, query: dict[str, Any]) -> Board:
+        user = self.request.user
+        if "run" in self.kwargs:
+            release = get_object_or_404(Run.objects.for_user(user).done(), pk=self.kwargs["run"]).release
+        else:
+            release = get_object_or_404(Release.objects.for_user(user), pk=self.kwargs["release"])
+        return Board(user, release, query["slice"])
+
+
+class Tables(BoardView):
+    @extend_schema(parameters=[RankingQuery], responses={200: schema_of(Leaderboard)})
+    def get(self, request: Request, release: int) -> HttpResponse:
+        """The finished runs that you may see, ranked, with every score and its interval."""
+        query = self.query(RankingQuery)
+        return struct_response(leaderboard(self.board(query), query["sort"]))
+
+
+class TablesFile(BoardView):
+    @extend_schema(
+        parameters=[TablesFileQuery],
+        responses={(200, form.content_type): OpenApiTypes.ANY for form in FORMATS.values()},
+    )
+    def get(self, request: Request, release: int) -> HttpResponse:
+        """The same as a file."""
+        query = self.query(TablesFileQuery)
+        return export_response(leaderboard(self.board(query), query["sort"]), query["format"], query["columns"])
+
+
+class Compared(BoardView):
+    @extend_schema(parameters=[ComparisonQuery], responses={200: schema_of(Comparison)})
+    def get(self, request: Request, run: int) -> HttpResponse:
+        """This run against a second one: paired tests, and the designs that differ most in the score `sort`."""
+        query = self.query(ComparisonQuery)
+        board = self.board(query)
+        return struct_response(compare_runs(board, board.run(run), board.run(query["second"]), query["sort"]))
+
+
+class ByComponent(BoardView):
+    @extend_schema(parameters=[SliceQuery], responses={200: schema_of(ComponentScores)})
+    def get(self, request: Request, run: int) -> HttpResponse:
+        """Scores by component type. Refused to a submitter while the release is sealed."""
+        board = self.board(self.query(SliceQuery))
+        return struct_response(component_scores(board, board.run(run)))
+
+
+urlpatterns = [
+    path("releases/<int:release>/leaderboard/", Tables.as_view(), name="api-leaderboard"),
+    path("releases/<int:release>/leaderboard/export/", TablesFile.as_view(), name="api-leaderboard-export"),
+    path("runs/<int:run>/comparison/", Compared.as_view(), name="api-run-comparison"),
+    path("runs/<int:run>/components/", ByComponent.as_view(), name="api-run-components"),
+]

@@ -1,0 +1,109 @@
+"""Explanations as a folder of pages that open from disk, without a server."""
+
+import posixpath
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import msgspec
+from jinja2 import Environment, PackageLoader
+
+from annotator.design.bundle import BundleDesign
+from annotator.design.errors import InputError
+from annotator.design.text import _
+from scoring.engine.columns import paper_columns, report_values
+from scoring.engine.explain.explanation import Links, explain, viewer_data
+from scoring.engine.results import Scored, Task
+
+VIEWER = "explain/viewer.js"
+SHEETS = (
+    "css/base.css",
+    "css/layout.css",
+    "editor/canvas.css",
+    "editor/keymap.css",
+    "explain/viewer.css",
+    "leaderboard/leaderboard.css",
+)
+SCRIPT = "layermark-viewer.js"
+RELATIVE_IMPORT = re.compile(r'from "(\.{1,2}/[^"]+)";')
+
+_templates = Environment(loader=PackageLoader("scoring.engine.explain", "pages"), autoescape=True)
+
+
+class StaticReport:
+    """`resources` is the folder that holds the app's `static` files, whose viewer these pages use too."""
+
+    def __init__(self, folder: Path, task: Task, design_ids: list[str], resources: Path) -> None:
+        self._folder, self._task = folder, task
+        pages = [None, *(f"../{quote(design_id)}/index.html" for design_id in design_ids), None]
+        self._neighbours = dict(zip(design_ids, zip(pages, pages[2:], strict=False), strict=True))
+        if folder.is_dir() and not (folder / SCRIPT).exists() and any(folder.iterdir()):
+            raise InputError(_("%(folder)s holds other files. Give a new or empty folder.") % {"folder": folder})
+        static = resources / "static"
+        self._write(SCRIPT, _classic_script(static).encode())
+        self._write("layermark.css", b"\n".join((static / sheet).read_bytes() for sheet in SHEETS))
+
+    def add(self, design: BundleDesign, scored: Scored) -> None:
+        images = {"design.png": design.image, "render.png": scored.render}
+        for name, image in images.items():
+            if image:
+                self._write(f"designs/{design.id}/{name}", image)
+        image_link, render_link = (name if image else None for name, image in images.items())
+        previous, following = self._neighbours[design.id]
+        links = Links(
+            image=image_link,
+            render=render_link,
+            back="../../index.html",
+            back_label=_("All designs"),
+            previous=previous,
+            next=following,
+        )
+        data = viewer_data(explain(design, scored.result, self._task), links)
+        self._page(f"designs/{design.id}/index.html", "design.jinja", title=design.id, data=data)
+
+    def finish(self, report: Mapping[str, Any]) -> None:
+        """The designs that lost most points come first."""
+
+        def lost(key: str) -> int:
+            return sum(
+                counts["required"] - counts["matched_required"] + counts["predicted"] - counts["matched"]
+                for counts in report["designs"][key]["metrics"].values()
+            )
+
+        rows = [
+            (key, report["designs"][key], lost(key), report_values(report["designs"][key]))
+            for key in sorted(report["designs"], key=lost, reverse=True)
+        ]
+        columns, pooled = paper_columns(self._task), report_values(report)
+        self._page("index.html", "index.jinja", report=report, columns=columns, pooled=pooled, rows=rows)
+        self._write("report.json", msgspec.json.encode(report))
+
+    def _page(self, path: str, template: str, **context: object) -> None:
+        self._write(path, _templates.get_template(template).render(context).encode())
+
+    def _write(self, path: str, content: bytes) -> None:
+        try:
+            (self._folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (self._folder / path).write_bytes(content)
+        except OSError as error:
+            raise InputError(_("The report cannot be written: %(cause)s") % {"cause": error}) from error
+
+
+def _classic_script(static: Path) -> str:
+    """Browsers load no module from a file: URL, so a classic script hands them the modules as data: URLs."""
+    modules: dict[str, str] = {}
+
+    def load(path: str) -> str:
+        def by_name(found: re.Match[str]) -> str:
+            return f'from "{load(posixpath.normpath(posixpath.join(posixpath.dirname(path), found[1])))}";'
+
+        if path not in modules:
+            modules[path] = ""
+            code = RELATIVE_IMPORT.sub(by_name, (static / path).read_text(encoding="utf-8"))
+            modules[path] = f"data:text/javascript;charset=utf-8,{quote(code)}"
+        return path
+
+    load(VIEWER)
+    return _templates.get_template("loader.jinja").render(imports=modules, start=VIEWER)

@@ -1,0 +1,97 @@
+"""Reasons in words."""
+
+import math
+
+import msgspec
+
+from annotator.design.findings import Finding, Reason
+from annotator.design.members import LayerTree
+from annotator.design.text import _, gettext_noop
+
+NAMED_LAYERS = 4
+LONGEST_VALUE = 160
+
+WORDS = {
+    "type": gettext_noop("%(found)s where %(expected)s is required"),
+    "rule": gettext_noop("justify-content is %(found)s, expected %(expected)s"),
+    "axis": gettext_noop("The main axis is %(found)s, expected %(expected)s"),
+    "mode": gettext_noop("position is %(found)s, expected %(expected)s"),
+    "prop": gettext_noop("%(name)s is %(found)s, expected %(expected)s"),
+    "empty": gettext_noop("It holds no layer that shows"),
+    "one-child": gettext_noop("A container with one child can only be the Group of the one layer that it holds"),
+    "unmatched": gettext_noop("Props count only once the component matches"),
+}
+ABSENT = {
+    "component": gettext_noop("No component is near it"),
+    "type": gettext_noop("No component of the library is near it"),
+    "group": gettext_noop("No container is near it"),
+    "alignment": gettext_noop("No flex container is near it"),
+    "position": gettext_noop("Nothing near it is absolute, fixed or sticky"),
+}
+LAYER_WORDS = {
+    ("lacking", False, True): gettext_noop("This layer is not in your region: %(layers)s"),
+    ("lacking", False, False): gettext_noop("These %(count)d layers are not in your region: %(layers)s"),
+    ("lacking", True, True): gettext_noop("This layer is not among your members: %(layers)s"),
+    ("lacking", True, False): gettext_noop("These %(count)d layers are not among your members: %(layers)s"),
+    ("surplus", False, True): gettext_noop("Your region also takes in this layer: %(layers)s"),
+    ("surplus", False, False): gettext_noop("Your region also takes in these %(count)d layers: %(layers)s"),
+    ("surplus", True, True): gettext_noop("This layer does not belong to the component: %(layers)s"),
+    ("surplus", True, False): gettext_noop("These %(count)d layers do not belong to the component: %(layers)s"),
+}
+"""By code, whether the entry is a component, and whether it is about one layer."""
+
+
+def word(reason: Reason, finding: Finding, tree: LayerTree) -> str:
+    missed = finding.outcome == "missed"
+    match reason.code:
+        case "absent":
+            return _(ABSENT[finding.dimension]) if missed else _("The reference asks for nothing of this kind here")
+        case "taken" if missed:
+            return _("It fits, but already counts for another entry")
+        case "taken":
+            return _("The entry that it fits is already matched by another")
+        case "iou":
+            # Rounded down, or 0.699 would read as enough.
+            found = math.floor(reason.found * 100 + 1e-9) / 100
+            return _("IoU %(found).2f, needs %(expected).2f") % {"found": found, "expected": reason.expected}
+        case "malformed":
+            return _("This entry is malformed: %(cause)s") % {"cause": shortened(reason.found, LONGEST_VALUE)}
+        case "unknown":
+            return _("The design has no layer with the id %(ids)s") % {"ids": _listed(reason.layers, reason.count)}
+        case "lacking" | "surplus":
+            layers = [tree.layers[layer_id] for layer_id in reason.layers]
+            names = _listed([layer.text or layer.name or layer.id for layer in layers], reason.count)
+            words = LAYER_WORDS[reason.code, finding.dimension == "component", reason.count == 1]
+            return _(words) % {"count": reason.count, "layers": names}
+        case "prop" if reason.found is None:
+            return _("%(name)s is not set, expected %(expected)s") % {
+                "name": reason.name,
+                "expected": _value(reason.expected),
+            }
+        case "prop" if _value(reason.found) == _value(reason.expected) and reason.found != reason.expected:
+            # They differ only in their type, or past the point where they would be cut short.
+            values = {"found": _json(reason.found), "expected": _json(reason.expected)}
+        case _:
+            values = {"found": _value(reason.found), "expected": _value(reason.expected)}
+    return _(WORDS[reason.code]) % {"name": reason.name, **values}
+
+
+def shortened(text: str, longest: int) -> str:
+    text = " ".join(text[: 4 * longest].split())
+    return text if len(text) <= longest else f"{text[: longest - 1]}…"
+
+
+def _listed(names: list[str], count: int) -> str:
+    shown = [f"“{shortened(name, 40)}”" for name in names[:NAMED_LAYERS]]
+    return ", ".join(shown if count <= NAMED_LAYERS else [*shown, "…"])
+
+
+def _value(value: object) -> str:
+    """A keyword stands bare, and other text in quotes."""
+    if not isinstance(value, str):
+        return shortened(_json(value), LONGEST_VALUE)
+    return shortened(value if value.isascii() and len(value.split()) == 1 else f"“{value}”", LONGEST_VALUE)
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()[:2000]

@@ -1,0 +1,121 @@
+"""Scatter charts of the runs on a board, laid out for templates/scoring/leaderboard/scatter.html."""
+
+import math
+from typing import NamedTuple
+from unicodedata import east_asian_width
+
+from django.utils.translation import gettext as _
+
+from annotator.design.geometry import Rect
+from scoring.engine.columns import Column
+from scoring.engine.results import RULES_VERSION
+from scoring.leaderboard.board import Board
+from scoring.leaderboard.statistics import Estimate
+from scoring.models import Run
+
+PLOT = Rect(52, 12, 496, 356)
+"""Within a view box of 560 by 412."""
+LETTER_WIDTH, LINE_HEIGHT, LONGEST_LABEL = 6.2, 13, 24
+
+
+class Point(NamedTuple):
+    run: Run
+    x: Estimate
+    y: Estimate
+
+
+class Axis:
+    """Round ticks that span some estimates."""
+
+    def __init__(self, title: str, column: Column, estimates: list[Estimate], start: float, end: float) -> None:
+        self.title, self._scale, self._start, self._end = title, column.scale, start, end
+        values = [value * column.scale for estimate in estimates for value in estimate if value is not None]
+        low, high = min(values), max(values)
+        rough = max(high - low, 100 / 10**column.digits) / 6
+        power = 10 ** math.floor(math.log10(rough))
+        step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
+        last = max(1, math.ceil(high / step - 1e-9))
+        first = min(math.floor(low / step + 1e-9), last - 1)
+        self._low, self._high = first * step, last * step
+        self.ticks = [(f"{n * step:g}", self.place(n * step / column.scale)) for n in range(first, last + 1)]
+
+    def place(self, value: float) -> int:
+        share = (value * self._scale - self._low) / (self._high - self._low)
+        return round(self._start + share * (self._end - self._start))
+
+    def places(self, estimate: Estimate) -> list[int]:
+        """Of the value and the ends of its interval."""
+        return [self.place((estimate.value if value is None else value) or 0) for value in estimate]
+
+
+class Mark(NamedTuple):
+    run: Run
+    x: list[int]
+    y: list[int]
+    description: str
+    label: str
+    label_at: tuple[int, int] | None
+    """None where the chart is too crowded; the description still shows on hover."""
+
+
+class Scatter(NamedTuple):
+    x: Axis
+    y: Axis
+    marks: list[Mark]
+    diagonal: bool
+
+
+def inference_chart(board: Board, dimension: Column) -> Scatter | None:
+    """Each model's T2 against its T3. What T3 calls Type, T2 calls Component."""
+    inferred = "component" if dimension.key in ("type", "props") else dimension.key
+    points = [
+        Point(run, board.scores[partner.pk][inferred], board.scores[run.pk][dimension.key])
+        for run in _current(board, "t3")
+        if (partner := board.partner(run, "t2"))
+    ]
+    titles = _("Inference: F1 in T2"), _("Realization: F1 in T3")
+    return _scatter(points, titles, (dimension, dimension))
+
+
+def fidelity_chart(board: Board, visual: Column, dimension: Column) -> Scatter | None:
+    points = [
+        Point(run, board.scores[run.pk][visual.key], board.scores[run.pk][dimension.key])
+        for run in _current(board, "t1", "t3")
+    ]
+    titles = _("Visual fidelity: %(metric)s") % {"metric": visual.label}, _("Requirements: F1")
+    return _scatter(points, titles, (visual, dimension))
+
+
+def _current(board: Board, *tasks: str) -> list[Run]:
+    return [run for run in board.runs.values() if run.submission.task in tasks and run.rules == RULES_VERSION]
+
+
+def _scatter(points: list[Point], titles: tuple[str, str], columns: tuple[Column, Column]) -> Scatter | None:
+    points = [point for point in points if point.x.value is not None and point.y.value is not None]
+    if not points:
+        return None
+    xs, ys = [point.x for point in points], [point.y for point in points]
+    alike = columns[0] == columns[1]
+    x = Axis(titles[0], columns[0], xs + ys if alike else xs, PLOT.x, PLOT.right)
+    y = Axis(titles[1], columns[1], xs + ys if alike else ys, PLOT.bottom, PLOT.y)
+    places = [(x.places(point.x), y.places(point.y)) for point in points]
+    taken = [Rect(across[0] - 5, down[0] - 5, 10, 10) for across, down in places]
+    marks = []
+    for point, (across, down) in zip(points, places, strict=True):
+        name = point.run.submission.name
+        label = name if len(name) <= LONGEST_LABEL else f"{name[: LONGEST_LABEL - 1]}…"
+        values = f"{x.title} {columns[0].text(point.x.value)}\n{y.title} {columns[1].text(point.y.value)}"
+        description = f"{name} · {point.run.submission.task.upper()}\n{values}"
+        marks.append(Mark(point.run, across, down, description, label, _free_place(label, across[0], down[0], taken)))
+    return Scatter(x, y, marks, alike)
+
+
+def _free_place(label: str, x: int, y: int, taken: list[Rect]) -> tuple[int, int] | None:
+    width = LETTER_WIDTH * sum(2 if east_asian_width(letter) in "WF" else 1 for letter in label)
+    for top in (y - LINE_HEIGHT - 2, y + 2, y - LINE_HEIGHT / 2):
+        for left in (x + 6, x - 6 - width):
+            box = Rect(left, top, width, LINE_HEIGHT)
+            if PLOT.grown(12).contains(box) and not any(box.cut(other).area for other in taken):
+                taken.append(box)
+                return round(left), round(top + 10)
+    return None

@@ -1,0 +1,74 @@
+"""Why one design scored as it did. Only for those who may see the release's references."""
+
+from django.http import FileResponse, Http404, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import path, reverse
+from django.views.decorators.http import require_http_methods, require_safe
+
+from annotator.http import Request, blob_response, cleaned
+from annotator.models import User
+from review.actions.flags import raise_flag
+from review.views.designs import FlagForm
+from scoring.engine.explain.explanation import Explanation, Links, explain, viewer_data
+from scoring.leaderboard.summary import task_of
+from scoring.models import Result
+
+
+def result_for(user: User, run: int, key: str) -> Result:
+    results = Result.objects.for_user(user).select_related("design__design_version", "run__submission__project")
+    return get_object_or_404(results, run=run, design__key=key)
+
+
+def explanation_of(result: Result) -> Explanation:
+    return explain(result.design.load(), result.explained(), task_of(result.run))
+
+
+@require_safe
+def page(request: Request, run: int, key: str) -> HttpResponse:
+    result = result_for(request.user, run, key)
+    submission = result.run.submission
+    keys = result.run.results.ended().order_by("design").values_list("design__key", flat=True)
+    neighbours = keys.filter(design__lt=result.design_id).last(), keys.filter(design__gt=result.design_id).first()
+    previous, following = (other and reverse("explanation", args=[run, other]) for other in neighbours)
+
+    def picture(name: str, digest: str) -> str | None:
+        return f"{reverse(f'explanation-{name}', args=[run, key])}?{digest[:16]}" if digest else None
+
+    links = Links(
+        image=picture("image", result.design.image),
+        render=picture("render", result.render),
+        back=result.run.get_absolute_url(),
+        back_label=submission.name,
+        previous=previous,
+        next=following,
+        flag=reverse("explanation-flag", args=[run, key]),
+    )
+    return render(request, "scoring/explanation.html", {"key": key, "data": viewer_data(explanation_of(result), links)})
+
+
+@require_safe
+def image(request: Request, run: int, key: str, rendered: bool) -> FileResponse:
+    result = result_for(request.user, run, key)
+    if not (digest := result.render if rendered else result.design.image):
+        raise Http404
+    return blob_response(digest, "image/png")
+
+
+@require_http_methods(["GET", "POST"])
+def flag(request: Request, run: int, key: str) -> HttpResponse:
+    """A fragment. Submitters reach the round through this result alone."""
+    result = result_for(request.user, run, key)
+    if request.method == "GET":
+        return render(request, "review/flag_form.html", {"entry": request.GET.get("entry", "")})
+    form = cleaned(FlagForm(request.POST))
+    raised = raise_flag(request.user, result.design.round, form["text"], form["entry"])
+    return render(request, "review/flag_form.html", {"flag": raised})
+
+
+PREFIX = "runs/<int:run>/designs/<str:key>/"
+urlpatterns = [
+    path(PREFIX, page, name="explanation"),
+    path(f"{PREFIX}image/", image, {"rendered": False}, name="explanation-image"),
+    path(f"{PREFIX}render/", image, {"rendered": True}, name="explanation-render"),
+    path(f"{PREFIX}flag/", flag, name="explanation-flag"),
+]

@@ -1,0 +1,183 @@
+/** The design and the render with their outlines: side by side, under a swipe, or as their difference. */
+
+import { h, svg } from "../editor/dom.js";
+import { area, bounds, holds } from "../editor/geometry.js";
+import { Overlay } from "../editor/overlay.js";
+import { Viewport } from "../editor/viewport.js";
+import { gettext, interpolate } from "../js/i18n.js";
+import { costs, kindOf, letterOf, OUTCOMES, subjectOf } from "./points.js";
+
+/** @typedef {import("./points.js").Point} Point */
+/** @typedef {import("./points.js").Rect} Rect */
+
+const CLICK_SLACK = 4;
+const CONTEXT = 48;
+
+/** @param {Rect | undefined} rect @param {number[]} offset @param {number} times */
+const moved = (rect, [dx, dy], times) => rect && { ...rect, x: rect.x + dx * times, y: rect.y + dy * times };
+
+export class Pictures {
+  element = h("div", { class: "pictures" });
+  /** @type {Point[]} */
+  #points = [];
+
+  /** @param {any} data @param {(point: Point | null) => void} pick */
+  constructor(data, pick) {
+    this.data = data;
+    this.pick = pick;
+  }
+
+  /** Call once `element` is in the page. */
+  async open() {
+    const { links, width, height, task } = this.data;
+    const render = links.render && Object.assign(new Image(), { src: links.render });
+    if (render) await new Promise((done) => Object.assign(render, { onload: done, onerror: done }));
+    const sizes = [
+      { x: 0, y: 0, width, height },
+      { x: 0, y: 0, width: render?.naturalWidth || width, height: render?.naturalHeight || height },
+    ];
+    const [first, second] =
+      task === "t2" ? [gettext("Reference"), gettext("Answer")] : [gettext("Design"), gettext("Render")];
+    const titles = render || task === "t2" ? [first, second] : [first];
+    const elements = titles.map((title) => h("div", { class: "pane" }, h("h2", { class: "badge" }, title)));
+    this.element.append(...elements);
+
+    const picture = (href, side, className) =>
+      href && svg("image", { ...sizes[side], href, class: className, preserveAspectRatio: "none" });
+    this.panes = elements.map((element, side) => {
+      const viewport = new Viewport(element, { ...bounds(sizes), dragPans: true });
+      const overlay = new Overlay(viewport, null);
+      const own = picture(side && render ? links.render : links.image, side);
+      const over = !side && picture(links.render, 1, "over");
+      viewport.stage.querySelector(".picture").append(...[own, over].filter(Boolean));
+      this.#pickOnClick(viewport, side);
+      return { viewport, overlay };
+    });
+    this.viewport = this.panes[0].viewport;
+    this.#link();
+    this.#addSwipe(elements[0]);
+  }
+
+  /** @param {"side" | "swipe" | "difference"} view */
+  setView(view) {
+    this.element.dataset.view = view;
+    const titles = { swipe: gettext("Design | Render"), difference: gettext("Difference: black is equal") };
+    const title = this.element.querySelector("h2");
+    title.dataset.own ??= title.textContent;
+    title.textContent = titles[view] ?? title.dataset.own;
+  }
+
+  /** @param {Point[]} points @param {Point | null} chosen */
+  draw(points, chosen) {
+    this.#points = points;
+    this.element.classList.toggle("choosing", Boolean(chosen));
+    this.panes.forEach(({ overlay }, side) => {
+      const shapes = points.map((point) => ({
+        rect: this.#rectOf(point, side),
+        className: `${kindOf(point.dimension)} ${point.outcome} ${subjectOf(point).required === false ? "optional" : ""}`,
+        label: costs(point) && this.#labelled(point, side) && OUTCOMES[point.outcome].sign + letterOf(point.dimension),
+      }));
+      overlay.draw(
+        "points",
+        shapes.filter(({ rect }) => rect),
+      );
+      overlay.draw("selection", chosen ? this.#closeUp(chosen, side) : []);
+    });
+  }
+
+  /** @param {Point} point @param {boolean} close Whether to zoom in on it. */
+  show(point, close = false) {
+    const box = bounds(this.#closeUp(point, 0).map(({ rect }) => rect));
+    if (!box) return;
+    const room = {
+      x: box.x - CONTEXT,
+      y: box.y - CONTEXT,
+      width: box.width + 2 * CONTEXT,
+      height: box.height + 2 * CONTEXT,
+    };
+    if (close) this.viewport.frame(room, 2);
+    else this.viewport.reveal(box);
+  }
+
+  /** A miss is tagged on the design and an extra on the output, so that the tags stay few. */
+  #labelled(point, side) {
+    return this.panes.length === 1 || Boolean(side) === (point.outcome === "extra");
+  }
+
+  /** An entry and a candidate in one side's pixels, which calibration tells apart. @param {Point} point */
+  #rects({ entry, candidate }, side) {
+    return [moved(entry?.rect, this.data.offset, side), moved(candidate?.rect, this.data.offset, side - 1)];
+  }
+
+  #rectOf(point, side) {
+    const [entry, candidate] = this.#rects(point, side);
+    return point.outcome === "extra" || (side && point.outcome === "matched") ? candidate : entry;
+  }
+
+  /** @param {Point} point @param {number} side */
+  #closeUp(point, side) {
+    const [entry, candidate] = this.#rects(point, side);
+    const name = (words, item) => interpolate(words, { label: item?.label ?? "" }).trim();
+    return [
+      ...point.layers.map((rect) => ({ rect, className: "layer" })),
+      {
+        rect: entry,
+        className: `${kindOf(point.dimension)} ${point.entry?.required === false ? "optional" : ""}`,
+        label: (!side || !candidate) && name(gettext("Reference %(label)s"), point.entry),
+      },
+      {
+        rect: candidate,
+        className: "found",
+        label: (side || !entry) && name(gettext("Output %(label)s"), point.candidate),
+      },
+    ].filter(({ rect }) => rect);
+  }
+
+  #link() {
+    let following = false;
+    for (const { viewport } of this.panes) {
+      viewport.on("change", () => {
+        // A hidden pane has no size, and so no view worth following.
+        if (following || !viewport.element.clientWidth) return;
+        following = true;
+        for (const other of this.panes) if (other.viewport !== viewport) other.viewport.setView(viewport.view);
+        following = false;
+      });
+    }
+    const second = this.panes[1]?.viewport;
+    if (!second) return;
+    new ResizeObserver(() => second.width && second.setView(this.viewport.view)).observe(second.element);
+  }
+
+  /** @param {HTMLElement} pane */
+  #addSwipe(pane) {
+    const over = pane.querySelector(".over");
+    if (!over) return;
+    const range = h("input", { type: "range", step: 0.5, "aria-label": gettext("Where the render starts") });
+    const swipe = h("div", { class: "swipe" }, range);
+    const place = () => {
+      const { x, zoom } = this.viewport.view;
+      swipe.style.setProperty("--at", `${range.value}%`);
+      over.style.setProperty("--from", `${((range.value / 100) * pane.clientWidth - x) / zoom}px`);
+    };
+    range.addEventListener("input", place);
+    this.viewport.on("change", place);
+    new ResizeObserver(place).observe(pane);
+    this.element.append(swipe);
+  }
+
+  /** A click takes the smallest point under it, misses and extras first. */
+  #pickOnClick(viewport, side) {
+    let start;
+    this.element.addEventListener("pointerdown", (event) => (start = event), true);
+    viewport.element.addEventListener("click", (event) => {
+      if (Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) > CLICK_SLACK) return;
+      const at = viewport.toDesign(event);
+      const under = this.#points
+        .map((point) => ({ point, rect: this.#rectOf(point, side) }))
+        .filter(({ rect }) => rect && holds(rect, at, CLICK_SLACK / viewport.view.zoom))
+        .sort((a, b) => area(a.rect) - area(b.rect) || costs(b.point) - costs(a.point));
+      this.pick(under[0]?.point ?? null);
+    });
+  }
+}

@@ -1,0 +1,199 @@
+/** The explanation page, in the app and in static reports alike. It reads everything from its page's JSON. */
+
+import { button, fill, h } from "../editor/dom.js";
+import { Keymap, showDialog } from "../editor/keymap.js";
+import { gettext, interpolate } from "../js/i18n.js";
+import { chip, Findings } from "./findings.js";
+import { Pictures } from "./pictures.js";
+import { costs, OUTCOMES, subjectOf } from "./points.js";
+import { Source } from "./source.js";
+
+/** @typedef {import("./points.js").Point} Point */
+
+const data = JSON.parse(document.getElementById("explanation").textContent);
+const { links } = data;
+const order = Object.keys(OUTCOMES);
+/** @type {Point[]} */
+const points = data.points.toSorted((a, b) => order.indexOf(a.outcome) - order.indexOf(b.outcome));
+const state = { dimension: "", chosen: null, outlines: true };
+
+const keymap = new Keymap();
+const pictures = new Pictures(data, choose);
+const findings = new Findings(data, (point) => choose(point, point === state.chosen), links.flag && flag);
+const source = new Source(data.sources);
+const shown = () => points.filter((point) => !state.dimension || point.dimension === state.dimension);
+
+function draw() {
+  pictures.draw(state.outlines ? shown() : [], state.chosen);
+}
+
+/** @param {Point | null} point @param {boolean} [close] Whether to zoom in on it. */
+function choose(point, close) {
+  state.chosen = point;
+  findings.choose(point);
+  source.show(point?.candidate?.file, point?.candidate?.line);
+  draw();
+  if (point) pictures.show(point, close);
+  history.replaceState(null, "", point ? `#${points.indexOf(point) + 1}` : "#");
+}
+
+/** @param {1 | -1} by */
+function step(by) {
+  const stops = shown().filter(costs);
+  const at = stops.indexOf(state.chosen);
+  if (stops.length) choose(stops.at(at < 0 ? Math.min(by, 0) : (at + by) % stops.length));
+}
+
+/** An extra may mean that the reference lacks an entry, so it is flagged without one. @param {Point | null} point */
+function flag(point) {
+  const entry = point && point.outcome !== "extra" ? point.entry.id : "";
+  const target = h("div");
+  showDialog(entry ? gettext("Flag this entry") : gettext("Flag a missing entry"), target);
+  globalThis.htmx.ajax("GET", `${links.flag}?${new URLSearchParams({ entry })}`, { target });
+}
+
+/** Buttons of which at most one is pressed. @param {string} label @param {[string, any, () => void][]} choices */
+function switcher(className, label, choices, change) {
+  const buttons = new Map(choices.map(([key, content]) => [key, button(content, () => change(key))]));
+  const element = h("div", { class: className, role: "group", "aria-label": label }, [...buttons.values()]);
+  const press = (chosen) => {
+    for (const [key, one] of buttons) one.setAttribute("aria-pressed", String(key === chosen));
+  };
+  return { element, press };
+}
+
+const VIEWS = { side: gettext("Side by side"), swipe: gettext("Swipe"), difference: gettext("Difference") };
+const views = switcher("segments", gettext("View"), Object.entries(VIEWS), setView);
+const comparable = Boolean(links.image && links.render);
+
+function setView(view) {
+  views.press(view);
+  pictures.setView(view);
+}
+
+const score = ({ dimension, label, f1, counts }) => [
+  dimension,
+  [
+    h("span", { class: "title" }, chip(dimension), label),
+    h("strong", {}, f1),
+    h(
+      "span",
+      { class: "muted small" },
+      interpolate(gettext("%(found)s of %(required)s, %(extra)s extra"), {
+        found: counts.matched_required,
+        required: counts.required,
+        extra: counts.predicted - counts.matched,
+      }),
+    ),
+  ],
+];
+const dimensions = switcher(
+  "dimensions",
+  gettext("F1 by dimension; choose one to see it alone"),
+  data.dimensions.map(score),
+  (dimension) => {
+    filter(dimension === state.dimension ? "" : dimension);
+    choose(null);
+  },
+);
+
+function filter(dimension) {
+  state.dimension = dimension;
+  dimensions.press(dimension);
+  findings.show(shown());
+}
+
+const outlines = h("input", { type: "checkbox", checked: true, onchange: () => showOutlines(outlines.checked) });
+
+function showOutlines(wanted) {
+  state.outlines = outlines.checked = wanted;
+  draw();
+}
+
+function showFigures() {
+  const rows = [...data.figures, ...data.more_figures].map(({ label, hint, text }) =>
+    h(
+      "tr",
+      {},
+      h("th", { scope: "row" }, label),
+      h("td", { class: "number" }, text),
+      h("td", { class: "muted" }, hint),
+    ),
+  );
+  showDialog(gettext("Visual fidelity and code quality"), h("table", {}, h("tbody", {}, rows)));
+}
+
+const link = (href, label) =>
+  href ? h("a", { class: "button small", href }, label) : button(label, null, { class: "small", disabled: true });
+const figures = data.figures.map(({ label, text }) => h("span", {}, h("span", { class: "muted" }, label), ` ${text}`));
+const failure =
+  data.error ??
+  (data.status === "missing" && gettext("There is no output for this design, so every required entry is missed."));
+
+fill(
+  document.getElementById("viewer"),
+  h(
+    "header",
+    {},
+    h("a", { class: "truncate", href: links.back }, `← ${links.back_label}`),
+    h("span", { class: "badge" }, data.task.toUpperCase()),
+    h("h1", { class: "truncate grow" }, data.design),
+    comparable && views.element,
+    h("label", { class: "check" }, outlines, gettext("Outlines")),
+    link(links.previous, gettext("Previous design")),
+    link(links.next, gettext("Next design")),
+    button(gettext("Keys"), () => keymap.showHelp(), { class: "small" }),
+  ),
+  h(
+    "div",
+    { class: "summary" },
+    dimensions.element,
+    figures.length + data.more_figures.length > 0 &&
+      button(figures.length ? figures : gettext("Code quality"), showFigures, { class: "quiet figures" }),
+  ),
+  pictures.element,
+  data.sources.length > 0 && source.element,
+  h(
+    "section",
+    { class: "reasons", "aria-label": gettext("Findings") },
+    failure && h("p", { class: "notice error prose" }, failure),
+    data.remarks.map((remark) => h("p", { class: "notice small" }, remark)),
+    findings.element,
+  ),
+);
+
+await pictures.open();
+setView("side");
+filter("");
+draw();
+
+const go = (href) => href && location.assign(href);
+const zoom = (factor) => pictures.viewport.zoomTo(pictures.viewport.view.zoom * factor);
+keymap.add(gettext("Findings"), [
+  { keys: ["j", "ArrowDown"], label: gettext("Next miss or extra"), run: () => step(1), repeats: true },
+  { keys: ["k", "ArrowUp"], label: gettext("Previous miss or extra"), run: () => step(-1), repeats: true },
+  { keys: ["z"], label: gettext("Zoom to the finding"), run: () => state.chosen && choose(state.chosen, true) },
+  { keys: ["Escape"], label: gettext("Choose none"), run: () => choose(null) },
+  ...(links.flag ? [{ keys: ["f"], label: gettext("Flag the reference"), run: () => flag(state.chosen) }] : []),
+  { keys: ["["], label: gettext("Previous design"), run: () => go(links.previous) },
+  { keys: ["]"], label: gettext("Next design"), run: () => go(links.next) },
+]);
+keymap.add(gettext("View"), [
+  ...Object.entries(comparable ? VIEWS : {}).map(([view, label], n) => ({
+    keys: [`${n + 1}`],
+    label,
+    run: () => setView(view),
+  })),
+  { keys: ["o"], label: gettext("Show or hide the outlines"), run: () => showOutlines(!state.outlines) },
+  { keys: ["+", "="], label: gettext("Zoom in"), run: () => zoom(1.25), repeats: true },
+  { keys: ["-"], label: gettext("Zoom out"), run: () => zoom(0.8), repeats: true },
+  { keys: ["Shift+1"], label: gettext("Fit the design"), run: () => pictures.viewport.fit() },
+  { keys: ["?"], label: gettext("This help"), run: () => keymap.showHelp() },
+]);
+
+// An address may name a finding by its number, or the component type to start with.
+const type = new URLSearchParams(location.hash.slice(1)).get("type");
+const ofType = points.filter((point) => subjectOf(point).label === type);
+const named = points[Number(location.hash.slice(1)) - 1] ?? ofType[0];
+if (named) choose(named);
+if (data.error) source.show(data.error_file, data.error_line, data.error);
