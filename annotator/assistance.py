@@ -10,6 +10,7 @@ from annotator.design.checks import Problem, check_entries
 from annotator.design.entries import Entry, load_entries
 from annotator.design.learning import Lesson, Lessons, source_of
 from annotator.design.library import NO_LIBRARY, Library
+from annotator.design.retext import KEYWORD_PROPS
 from annotator.design.suggestions import guess_component, still_open, suggest
 from annotator.errors import Refused
 from annotator.models import Annotation, LibraryVersion
@@ -61,10 +62,16 @@ def suggestions(annotation: Annotation, entries: list[Entry]) -> list[Entry]:
     return still_open((entry for entry in offered.values() if entry.id not in dismissed), entries, tree)
 
 
-def guess(annotation: Annotation, layer_ids: list[str]) -> Entry:
-    """A Component entry on these layers. Its type and props are filled in only where suggestions are allowed."""
-    library = library_of(annotation) if suggestions_allowed(annotation) else NO_LIBRARY
-    return guess_component(layer_ids, annotation.design_version.tree(), library, _lessons(annotation))
+def guess(annotation: Annotation, layer_ids: list[str], type: str = "") -> Entry:
+    """A Component entry on these layers. Where suggestions are off, only a chosen type's texts are filled in."""
+    allowed = suggestions_allowed(annotation)
+    library = library_of(annotation) if allowed or type else NO_LIBRARY
+    entry = guess_component(layer_ids, annotation.design_version.tree(), library, _lessons(annotation), type)
+    if not allowed:
+        entry.props = {
+            name: value for name, value in entry.props.items() if name not in KEYWORD_PROPS and value is not True
+        }
+    return entry
 
 
 def source_key(source: str) -> str:

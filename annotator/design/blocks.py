@@ -256,7 +256,7 @@ def _are_cards(blocks: list[Block]) -> bool:
 def _cutting_axis(blocks: list[Block], rows: list[Run], columns: list[Run]) -> Axis:
     if len(columns) == 1 or len(rows) == 1:
         return "column" if len(columns) == 1 else "row"
-    # A repeated item holds unlike things: a list's row has a picture and a text, a tab bar's column an icon and a label.
+    # A repeated item holds unlike things: a list's row a picture and a text, a tab bar's column an icon and a label.
     if all(len(row[2]) >= len(columns) for row in rows):
         in_rows, in_columns = (
             fmean(len({_look(blocks[index]) for index in run[2]}) for run in found) for found in (rows, columns)

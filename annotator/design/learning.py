@@ -28,7 +28,7 @@ class Lesson(Struct, kw_only=True, omit_defaults=True):
     def props_for(self, layer: Layer, block: Block) -> dict[str, Any] | None:
         """Its props with another instance's texts; None if that instance is another variant."""
         texts = [text.text for text in block.texts]
-        if _variant(layer) != self.variant or len(texts) != len(self.texts):
+        if variant_of(layer) != self.variant or len(texts) != len(self.texts):
             return None
         return retext(self.props, zip(self.texts, texts, strict=True))
 
@@ -45,7 +45,7 @@ class Lessons:
         if not (lessons := self._by_source.get(source_of(layer))):
             return None
         usable = [one for one in lessons if not one.type or library.component(one.type) or library.dropped(one.type)]
-        variant = _variant(layer)
+        variant = variant_of(layer)
         voters = [lesson for lesson in usable if lesson.variant == variant] or usable
         if not voters:
             return None
@@ -71,9 +71,11 @@ def control_of(block: Block) -> Block:
             stack += part.children
         elif part.rect.width >= block.rect.width / 2:
             boxes.append(part)
+    boxes = boxes or [part for part in block.children if not part.texts]
     if len(boxes) != 1 or len(boxes[0].texts) == len(block.texts):
         return block
-    return boxes[0]
+    # A slider's track has its handles beside it.
+    return next((part for part in block.children if not part.texts and boxes[0] in part.walk()), boxes[0])
 
 
 def learn(entries: Iterable[Entry], tree: LayerTree) -> list[Lesson]:
@@ -85,7 +87,7 @@ def learn(entries: Iterable[Entry], tree: LayerTree) -> list[Lesson]:
         for layer in block.layers:
             if not source_of(layer) or layer is tree.root:
                 continue
-            lesson = Lesson(source=source_of(layer), variant=_variant(layer))
+            lesson = Lesson(source=source_of(layer), variant=variant_of(layer))
             for target in (block, control_of(block)):
                 members = tree.members_under(target.layer_ids(tree))
                 if entry := components.get(members):
@@ -99,8 +101,8 @@ def learn(entries: Iterable[Entry], tree: LayerTree) -> list[Lesson]:
     return list(lessons.values())
 
 
-def _variant(layer: Layer) -> dict[str, Any]:
+def variant_of(layer: Layer) -> dict[str, Any]:
     """An instance's properties, without those that are its texts."""
     texts = {below.text for below in layer.walk() if below.type == "text"}
     properties = layer.component.properties if layer.component else {}
-    return {name: value for name, value in sorted(properties.items()) if value not in texts}
+    return {name: value for name, value in sorted(properties.items()) if value not in texts and value != name}

@@ -151,8 +151,6 @@ def encode_library(library: Library) -> bytes:
 def check_name(name: str) -> None:
     if not re.fullmatch(LIBRARY_NAME, name):
         raise InputError(
-            _(
-                "A library's name has up to 64 small letters, digits, dots, hyphens and underscores: “%(name)s” does not."
-            )
+            _("A library cannot be called “%(name)s”. Use up to 64 small letters, digits, dots and hyphens.")
             % {"name": name}
         )

@@ -5,20 +5,28 @@ from typing import Any, NamedTuple
 
 from annotator.design.blocks import ICON, Block
 from annotator.design.layers import Layer
-from annotator.design.learning import Lessons, control_of
+from annotator.design.learning import Lessons, control_of, source_of, variant_of
 from annotator.design.library import Library
-from annotator.design.vocabulary import NAMES, type_named, variant_props
+from annotator.design.spacing import runs
+from annotator.design.vocabulary import NAMES, type_named, variant_props, words_of
 
-HOLDERS = frozenset(
-    ["Card", "Carousel", "Collapse", "Dialog", "Drawer", "List", "List.Item", "Modal", "NavBar", "Popover", "Popup", "Swiper", "Table"]
-)
+
+def _types(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
+HOLDERS = _types("Card Carousel Collapse Dialog Drawer List List.Item Modal NavBar Popover Popup Swiper Table")
 """Types whose content the page writes, so that it has entries of its own."""
-FIELDS = frozenset(
-    ["Cascader", "DatePicker", "DatePicker.RangePicker", "Input", "Input.Password", "Input.Search", "Input.TextArea", "InputNumber", "SearchBar", "Select", "TextArea", "TimePicker", "TreeSelect"]
+FIELDS = _types(
+    "Cascader DatePicker DatePicker.RangePicker Input Input.Password Input.Search Input.TextArea InputNumber "
+    "SearchBar Select TextArea TimePicker TreeSelect"
 )
-SMALL = frozenset(["Badge", "Button", "Checkbox", "FloatButton", "FloatingBubble", "Radio", "Spin", "SpinLoading", "Switch"])
+SMALL = _types("Badge Button Checkbox FloatButton FloatingBubble Radio Spin SpinLoading Switch")
 """Types that can be as small and wordless as an icon."""
-LABELLED = frozenset(["Button", "Checkbox", "Radio", "Radio.Button", "Tag", "Tag.CheckableTag", "Divider"])
+LABELLED = _types("Button Checkbox Radio Radio.Button Tag Tag.CheckableTag Divider")
+CONTROLS = FIELDS | _types("Checkbox Radio Slider Switch")
+WORDLESS = _types("Rate Slider Switch")
+"""Types whose label is the page's own."""
 LISTING = {
     **dict.fromkeys(("Checkbox.Group", "Radio.Group", "Segmented", "Selector"), "options"),
     **dict.fromkeys(("Breadcrumb", "Menu", "Steps", "Tabs"), "items"),
@@ -51,17 +59,18 @@ def recognise(block: Block, library: Library, lessons: Lessons) -> Guess | None:
                 return None
             target = control_of(block) if lesson.inner else block
             props = lesson.props_for(layer, target)
-            return Guess(lesson.type, _props(lesson.type, layer, target, library) if props is None else props, target)
+            return Guess(lesson.type, props_of(lesson.type, layer, target, library) if props is None else props, target)
     for layer in block.layers:
         for name in (layer.component.name if layer.component else "", layer.name):
             path = type_named(name, library) if name and layer.type != "text" else None
             if path and _can_be(path, block, layer, library):
-                target = control_of(block) if path in FIELDS else block
+                target = control_of(block) if path in FIELDS or path in WORDLESS else block
                 if path == "Input" and _looks_like(target) == "select":
                     path = type_named("select", library) or path
-                return Guess(path, _props(path, layer, target, library), target)
-    if (looks := _looks_like(block)) and (path := type_named(looks, library)):
-        return Guess(path, _props(path, None, block, library), block)
+                return Guess(path, props_of(path, layer, target, library), target)
+    item = any(words_of(source_of(layer))[-1:] == ["item"] for layer in block.layers)
+    if not item and (looks := _looks_like(block)) and (path := type_named(looks, library)):
+        return Guess(path, props_of(path, None, block, library), block)
     return None
 
 
@@ -74,12 +83,22 @@ def _can_be(path: str, block: Block, layer: Layer, library: Library) -> bool:
         return min(rect.width, rect.height) <= ICON
     if not block.texts and max(rect.width, rect.height) <= ICON:
         return path in SMALL
+    if path == "Switch":
+        return all(len(text.text) <= 3 for text in control_of(block).texts)
     if path in FIELDS:
         return len(control_of(block).texts) <= 3 or layer.type == "instance"
+    if path == "Button" and layer.type != "instance" and any(part.is_surface and part.texts for part in block.children):
+        return False
     if path in LABELLED or path in SMALL:
         return len(block.texts) <= 2 and (rect.height <= 2 * ICON or path == "Divider")
-    if path in LISTING or path == "Table":
-        return len(block.texts) > 1
+    if path in LISTING:
+        # A panel of filters may be called a menu, but a menu's items are not form controls.
+        held = {type_named(source_of(layer), library) for part in block.walk() for layer in part.layers}
+        return len(block.texts) > 1 and held.isdisjoint(CONTROLS - {path.partition(".")[0]})
+    if path in ("Table", "Collapse", "Carousel", "Swiper"):
+        # A section may be named after what it holds.
+        inner = (layer.name for child in block.children for part in child.walk() for layer in part.layers)
+        return bool(block.children) and all(type_named(name, library) != path for name in inner)
     if path == "Card":
         return block.is_surface and bool(block.children)
     return not block.is_text
@@ -90,11 +109,11 @@ def _looks_like(block: Block) -> str | None:
     rect, parts = block.rect, block.children
     if len(parts) > 1 and not block.is_surface and all(len(p.texts) == 1 and _looks_like(p) == "radio" for p in parts):
         return "radio group"
-    if len(parts) == 2 and not block.is_surface and parts[1].is_text and not parts[0].is_text and rect.height <= 32:
-        mark = parts[0]
-        if mark.is_surface and not mark.texts and 12 <= mark.rect.height <= 22 and _is_square(mark) and mark.paint:
-            if mark.paint.type != "image" and not mark.paint.image and (mark.paint.style.stroke or mark.children):
-                return "radio" if _is_round(mark) else "checkbox"
+    if len(parts) == 2 and not block.is_surface and parts[1].is_text and rect.height <= 32:
+        mark, paint = parts[0], parts[0].paint
+        boxed = paint and mark.is_surface and not paint.image and (paint.style.stroke or mark.children)
+        if boxed and not mark.texts and 12 <= mark.rect.height <= 22 and _is_square(mark):
+            return "radio" if _is_round(mark) else "checkbox"
         return None
     if not block.is_surface or not block.paint or block.paint.image or not parts or not 12 <= rect.height <= 56:
         return None
@@ -142,14 +161,15 @@ def _is_round(block: Block) -> bool:
     )
 
 
-def _props(path: str, layer: Layer | None, block: Block, library: Library) -> dict[str, Any]:
+def props_of(path: str, layer: Layer | None, block: Block, library: Library) -> dict[str, Any]:
+    """What a block's texts and colours, and the name and variant of its instance, say of a type's props."""
     component = library.component(path)
     if not component:
         return {}
     known = component.props
     texts = [text.text.strip() for text in block.texts]
     source = layer.component if layer else None
-    variant = {key: value for key, value in source.properties.items() if value not in texts} if source else {}
+    variant = variant_of(layer) if layer else {}
     props = variant_props(f"{source.name if source else ''} {layer.name if layer else ''}", variant, path, library)
     surface = next((part for part in block.walk() if part.is_surface), None)
     strong = surface is not None and surface.paint is not None and _lightness(surface.paint.style.fill) < 0.6
@@ -158,6 +178,10 @@ def _props(path: str, layer: Layer | None, block: Block, library: Library) -> di
         props |= variant_props("primary", {}, path, library)
     if path in ("Checkbox", "Radio", "Switch") and strong and not variant:
         props["checked"] = True
+    if path == "Menu" and len(runs([text.rect for text in block.texts], "column")) == 1:
+        props["mode"] = "horizontal"
+    if path in ("Divider", "Steps") and block.rect.height > block.rect.width:
+        props |= variant_props("vertical", {}, path, library)
     if path in FIELDS and texts:
         if HINT.match(texts[0]) or _lightness(block.texts[0].style.fill) > 0.55:
             props["placeholder"] = texts if path == "DatePicker.RangePicker" else texts[0]
@@ -166,7 +190,7 @@ def _props(path: str, layer: Layer | None, block: Block, library: Library) -> di
     elif path == "Badge" and texts:
         props["count" if "count" in known else "content"] = texts[0]
     elif (name := LISTING.get(path)) in known and known[name].label_key:
-        props[name] = [{known[name].label_key: text} for text in texts if any(map(str.isalnum, text))]
+        props[name] = [{known[name].label_key: text} for text in _labels(block)]
     elif path == "Table" and "columns" in known and texts:
         top = min(text.rect.bottom for text in block.texts)
         heads = sorted((text for text in block.texts if text.rect.y < top), key=lambda text: text.rect.x)
@@ -174,6 +198,14 @@ def _props(path: str, layer: Layer | None, block: Block, library: Library) -> di
     elif texts and (path in HEADED or path in LABELLED):
         props[HEADED.get(path, "children")] = texts[0]
     return {name: props[name] for name in known if name in props}
+
+
+def _labels(block: Block) -> list[str]:
+    """The name of each item of a list, without descriptions and separators."""
+    items = [child.texts for child in block.children if child.texts]
+    alike = len(items) > 1 and len({len(texts) for texts in items}) == 1 and all(part.layers for part in block.children)
+    texts = [texts[0] for texts in items] if alike else block.texts
+    return [text.text.strip() for text in texts if any(map(str.isalnum, text.text))]
 
 
 def _lightness(colour: str | None) -> float:

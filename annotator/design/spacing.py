@@ -1,6 +1,7 @@
 """How boxes lie beside and over each other."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from annotator.design.entries import Axis
 from annotator.design.geometry import Rect
@@ -37,7 +38,7 @@ def runs(rects: Sequence[Rect], axis: Axis) -> list[Run]:
 
 
 def gaps(found: Sequence[Run]) -> list[float]:
-    return [max(0.0, after[0] - before[1]) for before, after in zip(found, found[1:], strict=False)]
+    return [max(0.0, after[0] - before[1]) for before, after in pairwise(found)]
 
 
 def share(part: Rect, of: Rect) -> float:

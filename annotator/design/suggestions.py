@@ -14,7 +14,7 @@ from annotator.design.geometry import Rect, bounds
 from annotator.design.learning import Lessons
 from annotator.design.library import Library
 from annotator.design.members import INSIDE_SHARE, LayerTree, Members
-from annotator.design.recognition import Guess, recognise
+from annotator.design.recognition import Guess, props_of, recognise
 from annotator.design.spacing import gaps, length, runs, share
 
 PHONE = 500
@@ -51,23 +51,28 @@ def still_open(suggestions: Iterable[Entry], entries: list[Entry], tree: LayerTr
     return [suggestion for suggestion in suggestions if suggestion.id not in taken]
 
 
-def guess_component(layer_ids: list[str], tree: LayerTree, library: Library, lessons: Lessons) -> Entry:
-    """A Component entry on these layers, with the type and props that they most likely have, if any."""
+def guess_component(layer_ids: list[str], tree: LayerTree, library: Library, lessons: Lessons, name: str = "") -> Entry:
+    """A Component entry on these layers, with their likeliest type unless it is named, and their props for it."""
     members = tree.members_under(layer_ids)
     rect = bounds(tree.boxes[layer_id] for layer_id in layer_ids if layer_id in tree.boxes)
-    entry = Entry(id="guess", kind="component", rect=rect, member_ids=layer_ids)
-    for block in blocks_of(tree).walk():
-        if share(rect, block.rect) < INSIDE_SHARE:
-            continue
-        guess = recognise(block, library, lessons) if tree.members_under(block.layer_ids(tree)) == members else None
-        if guess and not library.dropped(guess.type):
-            entry.type, entry.props = guess.type, guess.props
-            return entry
-    # The field inside an instance is known by the instance's name.
-    for found in suggest(tree, library, lessons):
-        if found.id == suggestion_id("component", members):
-            entry.type, entry.props = found.type, found.props
+    entry = Entry(id="guess", kind="component", rect=rect, member_ids=layer_ids, type=library.spelling(name) or name)
+    touched = [block for block in blocks_of(tree).walk() if any(layer.id in members for layer in block.layers)]
+    block = next((block for block in blocks_of(tree).walk() if _is_exactly(block, members, rect, tree)), None)
+    if block:
+        # The field inside an instance is known by the instance's name.
+        around = (outer for outer in blocks_of(tree).walk() if block in outer.children)
+        for guess in (recognise(asked, library, lessons) for asked in (*around, block)):
+            if guess and guess.block is block and not library.dropped(guess.type) and entry.type in ("", guess.type):
+                entry.type, entry.props = guess.type, guess.props
+                return entry
+    block = block or Block(rect, children=[part for part in touched if not part.children])
+    instance = next((layer for layer in block.layers if layer.component), None)
+    entry.props = props_of(entry.type, instance, block, library)
     return entry
+
+
+def _is_exactly(block: Block, members: Members, rect: Rect, tree: LayerTree) -> bool:
+    return share(rect, block.rect) >= 0.5 and tree.members_under(block.layer_ids(tree)) == members
 
 
 def recognised(root: Block, library: Library, lessons: Lessons) -> Iterator[tuple[Block, Block, Guess | None]]:
@@ -93,7 +98,8 @@ def _propose(tree: LayerTree, library: Library, lessons: Lessons) -> Iterator[En
     yield from _container(root)
     for block, parent, guess in found:
         if guess and not library.dropped(guess.type) and not (block in in_tables and guess.type == "Checkbox"):
-            yield _entry("component", block.rect, member_ids=block.layer_ids(tree), type=guess.type, props=guess.props)
+            rect, ids = _component_box(block, tree), block.layer_ids(tree)
+            yield _entry("component", rect, member_ids=ids, type=guess.type, props=guess.props)
         if block in in_tables or block in panels or (len(block.children) == 1 and block.children[0] in panels):
             continue
         name = guess.type if guess else ""
@@ -107,6 +113,12 @@ def _propose(tree: LayerTree, library: Library, lessons: Lessons) -> Iterator[En
 
 def _entry(kind: Kind, rect: Rect, **fields: Any) -> Entry:
     return Entry(id=kind, kind=kind, rect=rect, **fields)
+
+
+def _component_box(block: Block, tree: LayerTree) -> Rect:
+    """A text button shows only its label, but is as large as its instance."""
+    instance = next((layer for layer in block.layers if layer.type == "instance"), None)
+    return tree.boxes[instance.id] if instance and not block.children and not block.is_surface else block.rect
 
 
 def _container(block: Block) -> Iterator[Entry]:
@@ -142,7 +154,9 @@ def _alignment(block: Block) -> Iterator[Entry]:
 
 
 def _mode(block: Block, parent: Block, root: Block) -> Mode | None:
-    if stated := next((layer.position for layer in block.layers if layer.position), None):
+    # A background that fills its frame may be absolute, which says nothing about the frame.
+    own = block.layers[:1] if block.children else block.layers
+    if stated := next((layer.position for layer in own if layer.position), None):
         backdrop = not block.children and share(block.rect, parent.rect) >= INSIDE_SHARE
         return None if backdrop or block.is_line else stated
     rect, page = block.rect, root.rect

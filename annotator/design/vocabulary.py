@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
-from annotator.design.library import Library
+from annotator.design.library import Library, name_key
 
 # Each row: the types that the names may mean, of which the first in the library is taken; then the names.
 TYPES = """
@@ -43,8 +43,10 @@ Pagination PageIndicator: pagination, pager, page indicator, 分页, 分页器, 
 Steps: steps, 步骤条
 Table: table, data table, data grid, 表格
 Tag: tag, chip, 标签
+Tag.CheckableTag Tag: checkable tag, tag toggle, toggle tag, filter chip, choice chip, 可选标签
 Badge: badge, 徽标, 徽标数, 角标, 红点
 Card: card, 卡片
+List.Item: list item, 列表项
 Collapse: collapse, accordion, 折叠面板, 手风琴
 Carousel Swiper: carousel, swiper, 轮播, 轮播图, 走马灯
 Descriptions: descriptions, 描述列表
@@ -99,22 +101,25 @@ VALUES = {
 YES = frozenset({"true", "yes", "on", "是", "有", "开"})
 # Words that may follow a component's name and leave its meaning alone.
 TRAILING = frozenset({"field", "copy", "default", "hover", "normal", "active", "base", "basic", "component", "toggle"})
+FILLERS = frozenset({"pill", "pills", "links"})
 PARTS = frozenset({"item", "items", "cell", "row", "header", "title", "label", "content", "bg", "background", "option"})
 CHOICE_PROPS = ("type", "size", "status", "color", "fill", "mode", "shape", "direction")
 LONGEST_NAME = 200
 
 
 def words_of(name: str) -> list[str]:
-    name = unicodedata.normalize("NFKC", name[:LONGEST_NAME])
+    name = re.sub("备份|副本|拷贝|默认|组件", " ", unicodedata.normalize("NFKC", name[:LONGEST_NAME]))
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[\u3400-\u9fff]+", name)]
 
 
 def type_named(name: str, library: Library) -> str | None:
     """The type that a name such as `Form/Primary Button 2` or `数据录入/选择器/默认` ends in."""
+    if "." in name and (path := library.spelling(name)):
+        return path
     found = None
     for segment in re.split(r"[/:|,，(（]| - ", name[:LONGEST_NAME]):
-        words = words_of(segment)
-        if found and words and (part := library.spelling(found + "".join(words))):
+        words = [word for word in words_of(segment) if word not in FILLERS]
+        if found and words and (part := library.spelling(found + "".join(words))) and not _deprecated(part, library):
             found = part
         elif found and words and words[-1] in PARTS:
             return None
@@ -126,7 +131,7 @@ def type_named(name: str, library: Library) -> str | None:
 def _types_in(words: list[str], library: Library) -> Iterator[str]:
     while words:
         tail = "".join(words)
-        if (whole := library.spelling(tail)) and tail not in NAMES and _is_distinct(tail, whole, library):
+        if (whole := library.spelling(tail)) and tail not in NAMES and _is_distinct(tail, whole):
             yield whole
         # English names start at a word, Chinese ones at any character.
         starts = [len("".join(words[:count])) for count in range(len(words))]
@@ -135,14 +140,20 @@ def _types_in(words: list[str], library: Library) -> Iterator[str]:
                 for option in NAMES.get(tail[start:], ()):
                     if spelt := option if option.islower() else library.spelling(option):
                         yield spelt
-        if not (words[-1] in TRAILING or words[-1] in VALUES or words[-1] in ("备份", "副本", "默认")):
+        if not (words[-1] in TRAILING or words[-1] in VALUES):
             return
         words = words[:-1]
 
 
-def _is_distinct(name: str, path: str, library: Library) -> bool:
-    """A layer called Title, Text or Footer is seldom the component of that name."""
-    return name != path.rpartition(".")[2].lower() or ("." not in path and name not in ("footer", "result"))
+def _deprecated(path: str, library: Library) -> bool:
+    return library.components[path].doc.startswith("Deprecated")
+
+
+def _is_distinct(name: str, path: str) -> bool:
+    """A layer called Title, Footer or Card Grid is seldom the component of that name."""
+    if "." in path:
+        return name not in (name_key(path), name_key(path.rpartition(".")[2]))
+    return name not in ("footer", "result")
 
 
 def variant_props(name: str, variant: dict[str, Any], path: str, library: Library) -> dict[str, Any]:
