@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy
 
 from annotator import blobs
 from annotator.access import require_role
+from annotator.actions.entries import carry_over
 from annotator.design.errors import InputError
 from annotator.design.exports.found import Export
 from annotator.design.ids import check_id, free_id, id_key
@@ -108,7 +109,7 @@ def attach_image(actor: User, design: Design, image: Render) -> Change:
     with transaction.atomic():
         _lock(design.project)
         design.refresh_from_db(fields=["version"])
-        fresh = DesignVersion.objects.get(design=design, pk=design.version_id)
+        fresh = design.versions.latest("number")
         fresh.pk, fresh.image, fresh.thumbnail = None, digest, thumbnail
         return _update(actor, design, fresh, {layer.image for layer in fresh.tree().root.walk() if layer.image})
 
@@ -193,9 +194,7 @@ def _update(actor: User, design: Design, fresh: DesignVersion, used: set[str]) -
             return Change.ATTACHED
     _add_version(design, fresh, used)
     Event.log(actor, "imported", design, number=fresh.number)
-    for annotation in design.annotations.filter(state__in=Annotation.EDITABLE):
-        from annotator.actions.entries import carry_over
-
+    for annotation in design.annotations.select_for_update().filter(state__in=Annotation.EDITABLE):
         carry_over(actor, annotation, fresh)
     return Change.UPDATED
 

@@ -59,7 +59,8 @@ class ImportLineSerializer(serializers.Serializer):
 
 def options_of(values: dict[str, Any]) -> Options:
     chosen = {name: value for name, value in values.items() if name in Options.__struct_fields__}
-    return Options(**chosen | {"tags": parse_tags(values.get("tags", "").split(","))})
+    chosen["tags"] = parse_tags(values.get("tags", "").split(","))
+    return Options(**chosen)
 
 
 class Imports(View):
@@ -84,7 +85,7 @@ class Imported(View):
     def get(self, request: Request, job: int) -> Response:
         """What an import did with each design; those that were skipped come first."""
         found = get_object_or_404(import_jobs(request.user), pk=job)
-        page = self.paginate_queryset(lines_of(found))
+        page = self.paginate_queryset(lines_of(found))  # type: ignore[arg-type]
         return self.get_paginated_response(ImportLineSerializer(page, many=True).data)
 
 

@@ -73,6 +73,8 @@ class Layout(Struct, kw_only=True, omit_defaults=True, gc=False):
     gap: float = 0.0
     padding: Sides = 0.0
     wrap: bool = False
+    reverse: bool = False
+    """Whether the flow starts with the last child, which is in front."""
 
 
 class Outline(Struct, omit_defaults=True, gc=False):

@@ -1,4 +1,4 @@
-"""A smaller layer tree for prompts that draws the same picture. Layers keep their ids, and the design is not changed."""
+"""A smaller layer tree for prompts that draws the same picture. Ids stay, and the design is not changed."""
 
 import re
 from dataclasses import dataclass

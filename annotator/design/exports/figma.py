@@ -38,12 +38,12 @@ def figma_frames(data: bytes) -> list[Frame]:
     file_key = reply.file_key or (link[2] or link[1] if link else "")
     if reply.nodes is None:
         return list(_frames(reply.document or Raw(data), reply, file_key, chosen=True))
-    frames = []
+    frames: list[Frame] = []
     for node_id, document in reply.nodes.items():
         if document and document.document:
             frames += _frames(document.document, document, file_key, chosen=True)
         else:
-            frames.append(Frame.refused(node_id, InputError(_("Figma sent nothing for this node."))) )
+            frames.append(Frame.refused(node_id, InputError(_("Figma sent nothing for this node."))))
     # A reply may hold a page and also one of its frames.
     return list({frame.id or id(frame): frame for frame in frames}.values())
 
@@ -141,6 +141,8 @@ class _Converter(Budget):
             position=_position(node),
             children=children,
         )
+        if layer.layout and layer.layout.reverse:
+            children.reverse()
         for paint in fills:
             if paint.type == "IMAGE":
                 layer.image = asset_path(paint.image_ref or node.id)
@@ -181,6 +183,7 @@ def _layout(node: Node) -> Layout | None:
         gap=round(float(node.item_spacing), 2),
         padding=sides([node.padding_top, node.padding_right, node.padding_bottom, node.padding_left]),
         wrap=node.layout_wrap == "WRAP",
+        reverse=node.item_reverse_z_index,
     )
 
 

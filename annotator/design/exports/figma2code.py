@@ -42,6 +42,7 @@ def apply_report(export: Export, report: object) -> None:
         export.tags |= {
             tag: str(labels[name])[:200] for name, tag in TAGS.items() if isinstance(labels.get(name), str | int)
         }
+        export.tags |= {name: export.tags[name].lower() for name in ("platform", "complexity") if name in export.tags}
         # The set's authors had a model choose the content class.
         export.model_labelled = ["content"] if "content" in export.tags else []
     link = FILE_LINK.search(str(report.get("page_url")))

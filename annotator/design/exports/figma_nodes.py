@@ -120,6 +120,7 @@ class Node(Shape):
     component_properties: dict[str, Property] = {}
     layout_mode: str = "NONE"
     layout_wrap: str = ""
+    item_reverse_z_index: bool = False
     primary_axis_align_items: str = "MIN"
     counter_axis_align_items: str = "MIN"
     item_spacing: Number = 0

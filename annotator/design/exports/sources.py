@@ -60,7 +60,7 @@ def _lone_file(beside: Folder, name: str, stack: ExitStack) -> list[Part]:
         return []
     if _is_bundle(beside) and file is beside.file(MANIFEST):
         return parts_of(beside, stack)
-    near = [*beside.files, *filter(None, map(beside.folder, ("assets", "images")))]
+    near: list[File | Folder] = [*beside.files, *filter(None, map(beside.folder, ("assets", "images")))]
     place = _Place.survey(Folder(beside.name if file.stem.lower() in PLAIN_STEMS else "", lambda: near), "", None)
     return place.file_parts(file, stack)
 

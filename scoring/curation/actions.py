@@ -1,0 +1,85 @@
+"""Screening a design, drawing a sample and picking from it."""
+
+from collections.abc import Collection, Mapping
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from annotator.access import require_role
+from annotator.actions.designs import move_to_collection, set_tag
+from annotator.design.errors import InputError
+from annotator.errors import Refused
+from annotator.models import Design, Event, Project, Role, Tag, User
+from scoring.curation.labels import DROPPED_TAG, LABELS
+from scoring.curation.queues import not_dropped, sampling_pool
+from scoring.curation.sampling import draw
+from scoring.models.curation import Sample, Screening
+
+
+@transaction.atomic
+def screen(
+    actor: User, design: Design, *, keep: bool, reason: str = "", note: str = "", labels: Mapping[str, str]
+) -> Screening:
+    """A blank or unchanged label stays as it is, so a model's label remains marked until someone changes it."""
+    project = design.project
+    require_role(actor, project, Role.MANAGER)
+    if not keep and reason not in Screening.Reason.values:
+        raise InputError(_("Give a reason for dropping the design."))
+    this = Design.objects.filter(pk=design.pk)
+    this.select_for_update(no_key=True).get()
+    tags = dict(design.tags.values_list("name", "value"))
+    for label in LABELS:
+        if (value := labels.get(label.name)) and value != label.spelled(tags.get(label.name, "")):
+            if value not in label.values:
+                raise InputError(_("“%(value)s” is not a value of %(name)s.") % {"value": value, "name": label.name})
+            set_tag(actor, project, this, label.name, value)
+    reason = "" if keep else reason
+    if reason != tags.get(DROPPED_TAG, ""):
+        set_tag(actor, project, this, DROPPED_TAG, reason)
+    Event.log(actor, "kept" if keep else "dropped", design, reason=reason, note=note)
+    verdict = {"keep": keep, "reason": reason, "note": note, "screener": actor}
+    return Screening.objects.update_or_create(design=design, defaults=verdict)[0]
+
+
+@transaction.atomic
+def propose_label(actor: User, design: Design, name: str, value: str) -> bool:
+    """A model's label never replaces one that was given meanwhile."""
+    require_role(actor, design.project, Role.MANAGER)
+    made = Tag.objects.get_or_create(design=design, name=name, defaults={"value": value, "model_labelled": True})[1]
+    if made:
+        Event.log(actor, "tagged", design, name=name, value=value, model_labelled=True)
+    return made
+
+
+@transaction.atomic
+def draw_sample(actor: User, project: Project, name: str, size: int, seed: int) -> Sample:
+    require_role(actor, project, Role.MANAGER)
+    pool = sampling_pool(project)
+    if size > len(pool):
+        raise Refused(
+            _("Designs that can be sampled: %(count)d. Screen more, or ask for fewer.") % {"count": len(pool)}
+        )
+    strata = [stratum._asdict() for stratum in draw(pool, size, seed)]
+    Event.log(actor, "sample_drawn", project, name=name, size=size, seed=seed)
+    return project.samples.create(name=name, size=size, seed=seed, population=len(pool), strata=strata)
+
+
+@transaction.atomic
+def pick(actor: User, sample: Sample, keys: Collection[str]) -> None:
+    """Put the picked candidates into the sample's collection, and take out those of an earlier pick that are not."""
+    project = sample.project
+    require_role(actor, project, Role.MANAGER)
+    if not keys:
+        raise InputError(_("Pick at least one design."))
+    if strangers := set(keys) - {key for stratum in sample.strata for key in stratum["candidates"]}:
+        raise InputError(_("“%(id)s” is not a candidate of this sample.") % {"id": min(strangers)})
+    picked = not_dropped(project).filter(key__in=keys)
+    if gone := set(keys) - set(picked.values_list("key", flat=True)):
+        raise Refused(_("“%(id)s” was dropped, withdrawn or deleted after the draw.") % {"id": min(gone)})
+    earlier = Sample.objects.select_for_update().get(pk=sample.pk).picked
+    unpicked = project.designs.filter(key__in=set(earlier) - set(keys), collection__name=sample.name)
+    move_to_collection(actor, project, unpicked, "")
+    move_to_collection(actor, project, picked.exclude(collection__name=sample.name), sample.name)
+    sample.picked = sorted(set(keys))
+    sample.save(update_fields=["picked"])
+    Event.log(actor, "sample_picked", project, name=sample.name, designs=len(sample.picked))

@@ -1,0 +1,188 @@
+"""Curation over the API."""
+
+import django_filters as filters
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from annotator.access import get_project, require_role
+from annotator.api.imports import ImportOptionsSerializer, options_of
+from annotator.api.jobs import JobSerializer
+from annotator.models import Design, Project, Role
+from annotator.rest import ListView, Request, View
+from scoring.curation import actions, queues
+from scoring.curation.content import start_labelling
+from scoring.curation.figma_link import start_figma_import
+from scoring.curation.flagging import start_flagging
+from scoring.curation.labels import COMPLEXITY, CONTENT, LABELS, PLATFORM, QUALITY
+from scoring.curation.sampling import LARGEST_SEED
+from scoring.models.curation import DesignFlag, Sample, Screening
+
+
+class FigmaLinkSerializer(ImportOptionsSerializer):
+    link = serializers.CharField(max_length=2000, help_text="To a file, or with `node-id` to a page, section or frame.")
+    token = serializers.CharField(max_length=500, write_only=True)
+
+
+class ContentModelSerializer(serializers.Serializer):
+    endpoint = serializers.IntegerField(min_value=1, max_value=LARGEST_SEED)
+
+
+class DesignFlagSerializer(serializers.ModelSerializer):
+    reason = serializers.CharField(read_only=True)
+
+    class Meta:
+        model = DesignFlag
+        fields = ["design", "rule", "figure", "original", "reason"]
+
+
+class ScreeningSerializer(serializers.ModelSerializer):
+    screener = serializers.CharField(source="screener.username", read_only=True)
+    platform = serializers.ChoiceField(PLATFORM.values, required=False, write_only=True)
+    complexity = serializers.ChoiceField(COMPLEXITY.values, required=False, write_only=True)
+    quality = serializers.ChoiceField(QUALITY.values, required=False, write_only=True)
+    content = serializers.ChoiceField(CONTENT.values, required=False, write_only=True)
+
+    class Meta:
+        model = Screening
+        fields = ["design", "keep", "reason", "note", "screener", "at", *(label.name for label in LABELS)]
+        read_only_fields = ["design"]
+
+
+class StratumSerializer(serializers.Serializer):
+    labels = serializers.ListField(child=serializers.CharField(), help_text="Platform, complexity, quality, content.")
+    population = serializers.IntegerField()
+    target = serializers.IntegerField()
+    candidates = serializers.ListField(child=serializers.CharField())
+
+
+class SampleSerializer(serializers.ModelSerializer):
+    size = serializers.IntegerField(min_value=1)
+    seed = serializers.IntegerField(min_value=0, max_value=LARGEST_SEED)
+    strata = StratumSerializer(many=True, read_only=True)
+    picked = serializers.ListField(child=serializers.CharField(), read_only=True)
+
+    class Meta:
+        model = Sample
+        fields = ["id", "name", "size", "seed", "population", "strata", "picked", "created_at"]
+        read_only_fields = ["population"]
+
+
+class PickSerializer(serializers.Serializer):
+    picked = serializers.ListField(child=serializers.CharField(max_length=200), help_text="Design ids.")
+
+
+class DesignFlagFilter(filters.FilterSet):
+    class Meta:
+        model = DesignFlag
+        fields = ["rule"]
+
+
+class ScreeningFilter(filters.FilterSet):
+    class Meta:
+        model = Screening
+        fields = ["keep", "reason"]
+
+
+class SampleFilter(filters.FilterSet):
+    class Meta:
+        model = Sample
+        fields = ["name"]
+
+
+class InProject(View):
+    def project(self) -> Project:
+        return get_project(self.request.user, self.kwargs["project"], Role.MANAGER)
+
+
+class FigmaImports(InProject):
+    @extend_schema(request=FigmaLinkSerializer, responses={202: JobSerializer})
+    def post(self, request: Request, project: str) -> Response:
+        """Import the frames behind a Figma link, with their renders and assets."""
+        found, values = self.project(), self.validated(FigmaLinkSerializer)
+        job = start_figma_import(request.user, found, values["link"], values["token"], options_of(values))
+        return Response(JobSerializer(job).data, status=202)
+
+
+class DesignFlags(ListView, InProject):
+    serializer_class = DesignFlagSerializer
+    filterset_class = DesignFlagFilter
+
+    def get_queryset(self) -> QuerySet[DesignFlag]:
+        return DesignFlag.objects.filter(design__in=queues.curated(self.project())).select_related("original")
+
+    @extend_schema(request=None, responses={202: JobSerializer})
+    def post(self, request: Request, project: str) -> Response:
+        """Flag the project's designs anew, by the filter rules and as near-duplicates."""
+        return Response(JobSerializer(start_flagging(request.user, self.project())).data, status=202)
+
+
+class ContentLabels(InProject):
+    @extend_schema(request=ContentModelSerializer, responses={202: JobSerializer})
+    def post(self, request: Request, project: str) -> Response:
+        """Have a model propose the content label of each design that has none."""
+        job = start_labelling(request.user, self.project(), self.validated(ContentModelSerializer)["endpoint"])
+        return Response(JobSerializer(job).data, status=202)
+
+
+class Screenings(ListView, InProject):
+    serializer_class = ScreeningSerializer
+    filterset_class = ScreeningFilter
+
+    def get_queryset(self) -> QuerySet[Screening]:
+        verdicts = Screening.objects.filter(design__in=queues.curated(self.project()))
+        return verdicts.select_related("screener").order_by("design")
+
+
+class Screen(View):
+    serializer_class = ScreeningSerializer
+
+    def put(self, request: Request, design: int) -> Response:
+        """Keep a design or drop it with a reason. The labels become its tags."""
+        found = get_object_or_404(Design.objects.for_user(request.user), pk=design)
+        require_role(request.user, found.project, Role.MANAGER)
+        values = self.validated(ScreeningSerializer)
+        labels = {label.name: values.pop(label.name, "") for label in LABELS}
+        return Response(ScreeningSerializer(actions.screen(request.user, found, labels=labels, **values)).data)
+
+
+class Samples(ListView, InProject):
+    serializer_class = SampleSerializer
+    filterset_class = SampleFilter
+
+    def get_queryset(self) -> QuerySet[Sample]:
+        return Sample.objects.filter(project=self.project())
+
+    @extend_schema(responses={201: SampleSerializer})
+    def post(self, request: Request, project: str) -> Response:
+        """Draw candidates from each stratum."""
+        sample = actions.draw_sample(request.user, self.project(), **self.validated(SampleSerializer))
+        return Response(SampleSerializer(sample).data, status=201)
+
+
+class OneSample(View):
+    serializer_class = SampleSerializer
+
+    def get(self, request: Request, sample: int) -> Response:
+        return Response(SampleSerializer(get_object_or_404(Sample.objects.for_user(request.user), pk=sample)).data)
+
+    @extend_schema(request=PickSerializer)
+    def put(self, request: Request, sample: int) -> Response:
+        """Make the picked candidates the collection of the sample's name."""
+        found = get_object_or_404(Sample.objects.for_user(request.user), pk=sample)
+        actions.pick(request.user, found, self.validated(PickSerializer)["picked"])
+        return Response(SampleSerializer(found).data)
+
+
+urlpatterns = [
+    path("projects/<slug:project>/figma-imports/", FigmaImports.as_view(), name="api-figma-imports"),
+    path("projects/<slug:project>/design-flags/", DesignFlags.as_view(), name="api-design-flags"),
+    path("projects/<slug:project>/content-labels/", ContentLabels.as_view(), name="api-content-labels"),
+    path("projects/<slug:project>/screenings/", Screenings.as_view(), name="api-screening-list"),
+    path("projects/<slug:project>/samples/", Samples.as_view(), name="api-sample-list"),
+    path("designs/<int:design>/screening/", Screen.as_view(), name="api-screening"),
+    path("samples/<int:sample>/", OneSample.as_view(), name="api-sample"),
+]

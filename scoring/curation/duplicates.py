@@ -1,0 +1,106 @@
+"""Near-duplicates by image embedding, within each file and then across files."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from annotator.design.errors import InputError
+from annotator.design.text import _
+
+DINOV2_THRESHOLD = 0.935
+"""Midway between different real designs and edited copies; bench/curation.py measures both."""
+CLIP_THRESHOLD = 0.95
+BLOCK = 512
+
+Vectors = NDArray[np.float32]
+
+
+class Embedder(NamedTuple):
+    name: str
+    """Vectors are comparable only under one name."""
+    threshold: float
+    embed: Callable[[Sequence[Image.Image]], Vectors]
+
+
+class Item(NamedTuple):
+    id: int
+    file: str
+    rank: tuple[object, ...]
+    """Of a set of duplicates, the one that sorts first stays. It depends on the designs, never on their order."""
+
+
+class Duplicate(NamedTuple):
+    original: int
+    similarity: float
+    same_file: bool
+
+
+def dinov2() -> Embedder:
+    """The encoder of VES. It keeps only an image's central square, so it is given the whole page squeezed to one."""
+    from scoring.engine.visual.encoder import ENCODER, EncoderUnavailable, load_encoder
+
+    try:
+        encoder = load_encoder()
+    except EncoderUnavailable as error:
+        raise InputError(str(error)) from error
+    return Embedder(
+        f"{ENCODER} squeezed",
+        DINOV2_THRESHOLD,
+        lambda images: encoder.embed([image.resize((256, 256), Image.Resampling.BICUBIC) for image in images]),
+    )
+
+
+def clip(name: str) -> Embedder:
+    """A CLIP model from Hugging Face or a folder, used as in Figma2Code."""
+    try:
+        import torch
+        from transformers import CLIPImageProcessor, CLIPModel
+
+        model, processor = CLIPModel.from_pretrained(name), CLIPImageProcessor.from_pretrained(name)
+    except (ImportError, OSError, ValueError) as error:
+        cause = {"model": name, "cause": " ".join(str(error).split())}
+        raise InputError(_("%(model)s could not be loaded: %(cause)s") % cause) from error
+
+    def embed(images: Sequence[Image.Image]) -> Vectors:
+        with torch.inference_mode():
+            pooled = model.vision_model(**processor(images=list(images), return_tensors="pt")).pooler_output
+            return torch.nn.functional.normalize(model.visual_projection(pooled)).numpy()
+
+    return Embedder(name, CLIP_THRESHOLD, embed)
+
+
+def find_duplicates(items: Sequence[Item], vectors: Vectors, threshold: float) -> dict[int, Duplicate]:
+    """Each duplicate is itself close to its original, so a chain of small differences does not become one set."""
+    files: dict[str, list[int]] = defaultdict(list)
+    order = sorted(range(len(items)), key=lambda at: items[at].rank)
+    for at in order:
+        if items[at].file:
+            files[items[at].file].append(at)
+    found: dict[int, tuple[int, float]] = {}
+    for members in files.values():
+        found |= _against_earlier(members, vectors, threshold)
+    within = set(found)
+    found |= _against_earlier([at for at in order if at not in within], vectors, threshold)
+    return {
+        items[at].id: Duplicate(items[original].id, similarity, at in within)
+        for at, (original, similarity) in found.items()
+    }
+
+
+def _against_earlier(rows: list[int], vectors: Vectors, threshold: float) -> dict[int, tuple[int, float]]:
+    chosen = vectors[rows]
+    stays = np.zeros(len(rows), bool)
+    found = {}
+    for start in range(0, len(rows), BLOCK):
+        for at, similarities in enumerate(chosen[start : start + BLOCK] @ chosen[: start + BLOCK].T, start):
+            similarities = np.where(stays[: len(similarities)], similarities, -1)
+            best = int(similarities.argmax())
+            if similarities[best] > threshold:
+                found[rows[at]] = rows[best], min(1.0, float(similarities[best]))
+            else:
+                stays[at] = True
+    return found

@@ -1,0 +1,209 @@
+"""The curation page, screening, and picking from a sample."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.db.models import Count
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path, reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from annotator.access import get_project, require_role
+from annotator.http import Request, cleaned
+from annotator.importing.run import Options, parse_tags
+from annotator.models import Design, Job, Role
+from scoring.curation import actions, queues
+from scoring.curation.content import start_labelling, unlabelled
+from scoring.curation.figma_link import start_figma_import
+from scoring.curation.flagging import start_flagging
+from scoring.curation.labels import LABELS, PLATFORM
+from scoring.curation.sampling import LARGEST_SEED
+from scoring.models.curation import DesignFlag, Sample, Screening
+from scoring.models.generation import Endpoint
+
+WIDEST_MOBILE = 600
+
+page_or_form = require_http_methods(["GET", "HEAD", "POST"])
+
+
+class SampleForm(forms.Form):
+    name = forms.CharField(label=gettext_lazy("Collection"), max_length=100)
+    size = forms.IntegerField(label=gettext_lazy("Designs"), min_value=1)
+    seed = forms.IntegerField(label=gettext_lazy("Seed"), min_value=0, max_value=LARGEST_SEED, initial=1)
+
+
+class ModelForm(forms.Form):
+    endpoint = forms.IntegerField(label=gettext_lazy("Model"), min_value=1, max_value=LARGEST_SEED)
+
+
+class VerdictForm(forms.Form):
+    reason = forms.ChoiceField(label=gettext_lazy("Reason"), choices=Screening.Reason, required=False)
+    note = forms.CharField(label=gettext_lazy("Note"), max_length=500, required=False)
+
+
+class LinkForm(forms.Form):
+    link = forms.CharField(label=gettext_lazy("Link"), max_length=2000)
+    token = forms.CharField(label=gettext_lazy("Access token"), max_length=500)
+    library = forms.CharField(label=gettext_lazy("Library"), max_length=214, required=False)
+    collection = forms.CharField(label=gettext_lazy("Collection"), max_length=100, required=False)
+    tags = forms.CharField(label=gettext_lazy("Tags"), max_length=2000, required=False)
+
+
+@require_safe
+def overview(request: Request, project: str) -> HttpResponse:
+    found = get_project(request.user, project, Role.MANAGER)
+    flags = DesignFlag.objects.filter(design__in=queues.curated(found)).order_by("rule").values_list("rule")
+    sizes = queues.queue_sizes(found)
+    jobs = Job.objects.for_user(request.user).filter(project=found, handler__startswith=f"{__package__}.")
+    latest = jobs.defer("params").first()
+    context = {
+        "project": found,
+        "section": "curation",
+        "total": sizes["open"] + sizes["kept"] + sizes["dropped"],
+        "sizes": sizes,
+        "queues": [(name, title, sizes[name]) for name, (title, _rule) in queues.QUEUES.items()],
+        "flags": [(DesignFlag.Rule(rule).label, count) for rule, count in flags.annotate(Count("pk"))],
+        "flagged_before": found.events.filter(verb="designs_flagged").exists(),
+        "job": latest if latest and latest.state != Job.State.DONE else None,
+        "endpoints": Endpoint.objects.for_project(found),
+        "unlabelled": unlabelled(found).count(),
+        "pool": len(queues.sampling_pool(found)),
+        "form": SampleForm(),
+        "samples": found.samples.defer("strata")[:50],
+    }
+    return render(request, "curation/overview.html", context)
+
+
+@require_POST
+def flag(request: Request, project: str) -> HttpResponse:
+    start_flagging(request.user, get_project(request.user, project, Role.MANAGER))
+    return redirect("curation", project)
+
+
+@require_POST
+def label(request: Request, project: str) -> HttpResponse:
+    found = get_project(request.user, project, Role.MANAGER)
+    start_labelling(request.user, found, cleaned(ModelForm(request.POST))["endpoint"])
+    return redirect("curation", project)
+
+
+@page_or_form
+@sensitive_post_parameters("token")
+def figma_link(request: Request, project: str) -> HttpResponse:
+    """The import page shows this form and sends its own options with it."""
+    found = get_project(request.user, project, Role.MANAGER)
+    if request.method != "POST":
+        return render(request, "curation/figma_link.html", {"project": found})
+    values = cleaned(LinkForm(request.POST))
+    library = values["library"] if "library" in request.POST else None
+    options = Options(library=library, collection=values["collection"], tags=parse_tags(values["tags"].split(",")))
+    url = start_figma_import(request.user, found, values["link"], values["token"], options).get_absolute_url()
+    return HttpResponse(headers={"HX-Redirect": url}) if request.htmx else redirect(url)
+
+
+def _queue_name(request: Request) -> str:
+    name = request.GET.get("queue", "")
+    return name if name in queues.QUEUES else "open"
+
+
+def _screening_url(design: Design | None, name: str) -> str:
+    return f"{reverse('design-screening', args=[design.pk])}?queue={name}" if design else ""
+
+
+@require_safe
+def start_screening(request: Request, project: str) -> HttpResponse:
+    name = _queue_name(request)
+    first = queues.queue(get_project(request.user, project, Role.MANAGER), name).first()
+    return redirect(_screening_url(first, name) or reverse("curation", args=[project]))
+
+
+@page_or_form
+def screening(request: Request, design: int) -> HttpResponse:
+    found = get_object_or_404(Design.objects.for_user(request.user).select_related("project", "version"), pk=design)
+    require_role(request.user, found.project, Role.MANAGER)
+    name = _queue_name(request)
+    designs = queues.queue(found.project, name)
+    if request.method == "POST":
+        verdict = cleaned(VerdictForm(request.POST))
+        actions.screen(request.user, found, keep="keep" in request.POST, labels=request.POST.dict(), **verdict)
+        following = designs.filter(pk__gt=found.pk).first()
+        if not following and name in ("open", "flagged"):
+            following = designs.first()
+        if not following:
+            messages.success(request, _("That was the last design of this list."))
+        return redirect(_screening_url(following, name) or reverse("curation", args=[found.project.slug]))
+    # Going back must reach the design that has just left the list.
+    earlier = designs if name in ("kept", "dropped") else queues.curated(found.project)
+    if name == "flagged":
+        earlier = earlier.filter(queues.FLAGGED)
+    following = queues.following(designs, found)
+    context = {
+        "project": found.project,
+        "section": "curation",
+        "design": found,
+        "queue_title": queues.QUEUES[name][0],
+        "left": designs.count(),
+        "previous_url": _screening_url(earlier.filter(pk__lt=found.pk).last(), name),
+        "next_url": _screening_url(following, name),
+        "next_version": following and following.version,
+        "flags": found.curation_flags.select_related("original__version"),
+        "verdict": Screening.objects.filter(design=found).select_related("screener").first(),
+        "labels": _label_rows(found),
+        "reasons": Screening.Reason.choices,
+    }
+    return render(request, "curation/screening.html", context)
+
+
+def _label_rows(design: Design) -> list[dict[str, Any]]:
+    tags = {tag.name: tag for tag in design.tags.all()}
+    rows = []
+    for each in LABELS:
+        tag = tags.get(each.name)
+        value = each.spelled(tag.value) if tag else ""
+        if each is PLATFORM and not tag and design.version:
+            value = "mobile" if design.version.width <= WIDEST_MOBILE else "desktop"
+        foreign = value if value not in each.values else ""
+        rows.append({"label": each, "value": value, "foreign": foreign, "by_model": tag and tag.model_labelled})
+    return rows
+
+
+@require_POST
+def draw(request: Request, project: str) -> HttpResponse:
+    found = get_project(request.user, project, Role.MANAGER)
+    return redirect(actions.draw_sample(request.user, found, **cleaned(SampleForm(request.POST))))
+
+
+@page_or_form
+def sample_detail(request: Request, sample: int) -> HttpResponse:
+    found = get_object_or_404(Sample.objects.for_user(request.user), pk=sample)
+    if request.method == "POST":
+        actions.pick(request.user, found, request.POST.getlist("key"))
+        messages.success(request, _("The collection “%(name)s” holds your pick.") % {"name": found.name})
+        return redirect(found)
+    rows = queues.not_dropped(found.project).values("pk", "key", "version", "version__image")
+    designs, picked = {row["key"]: row for row in rows}, set(found.picked)
+    strata = []
+    for stratum in found.strata:
+        keys = [key for key in stratum["candidates"] if key in designs]
+        ticked = picked or set(keys[: stratum["target"]])
+        names = [each.show(value) for each, value in zip(LABELS, stratum["labels"], strict=True) if value]
+        strata.append(stratum | {"names": names, "designs": [(designs[key], key in ticked) for key in keys]})
+    context = {"project": found.project, "section": "curation", "sample": found, "strata": strata}
+    return render(request, "curation/sample.html", context)
+
+
+urlpatterns = [
+    path("projects/<slug:project>/curation/", overview, name="curation"),
+    path("projects/<slug:project>/curation/flags/", flag, name="curation-flag"),
+    path("projects/<slug:project>/curation/content/", label, name="curation-content"),
+    path("projects/<slug:project>/curation/screening/", start_screening, name="screening"),
+    path("projects/<slug:project>/curation/samples/", draw, name="sample-draw"),
+    path("projects/<slug:project>/import/figma/", figma_link, name="figma-link"),
+    path("designs/<int:design>/screening/", screening, name="design-screening"),
+    path("samples/<int:sample>/", sample_detail, name="sample-detail"),
+]

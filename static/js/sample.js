@@ -1,0 +1,18 @@
+/** Picking from a sample: how each stratum, and the whole, stands against its target. */
+
+import { gettext, interpolate } from "./i18n.js";
+
+const form = document.getElementById("pick");
+
+function count() {
+  for (const tally of form.querySelectorAll(".tally")) {
+    const scope = tally.closest("[data-target]");
+    const [picked, target] = [scope.querySelectorAll(":checked").length, Number(scope.dataset.target)];
+    tally.textContent = interpolate(gettext("%(picked)s of %(target)s picked"), { picked, target });
+    tally.classList.toggle("success", picked === target);
+    tally.classList.toggle("warning", picked !== target);
+  }
+}
+
+form.addEventListener("change", count);
+count();
