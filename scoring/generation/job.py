@@ -1,20 +1,23 @@
 """The job that runs a generation on its release and hands in the outputs."""
 
 import time
+from collections.abc import Iterator
 from tempfile import TemporaryFile
 from typing import IO, Any
 
 import msgspec
+from django.core.paginator import Paginator
 from django.db import connection, transaction
 from django.utils.translation import gettext as _
 
 from annotator.access import require_role
+from annotator.design.bundle import BundleDesign
 from annotator.design.bundle_writer import zip_writer
 from annotator.errors import Refused
 from annotator.models import Job, Role
 from scoring.actions.runs import start_run
 from scoring.actions.submissions import publish, submit
-from scoring.models import Generation, PaidReply, Run
+from scoring.models import Generation, PaidReply, Release, Run
 
 REPORT_SECONDS = 0.5
 
@@ -77,7 +80,7 @@ def _write_outputs(job: Job, generation: Generation, stream: IO[bytes]) -> None:
         report()
         with zip_writer(stream) as write:
             generate(
-                (frozen.load() for frozen in release.designs.loaded().in_batches()),
+                _designs(release),
                 plan,
                 manifest,
                 save=lambda name, content: None if content is None else write(name, content),
@@ -95,6 +98,12 @@ def _write_outputs(job: Job, generation: Generation, stream: IO[bytes]) -> None:
         raise Refused(
             _("%(failed)d of %(total)d designs got no output.") % {"failed": failed, "total": release.design_count}
         )
+
+
+def _designs(release: Release) -> Iterator[BundleDesign]:
+    """In pages, since a run takes too long to hold a cursor open."""
+    for page in Paginator(release.designs.loaded(), 200):
+        yield from (frozen.load() for frozen in page)
 
 
 @transaction.atomic

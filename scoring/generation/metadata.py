@@ -6,6 +6,7 @@ from typing import Any, Literal
 import msgspec
 
 from annotator.design.bundle import BundleDesign
+from scoring.curation.refine import refine
 
 Ablation = Literal["geometry", "style", "images", "hierarchy", "text"]
 Node = dict[str, Any]
@@ -13,7 +14,7 @@ Node = dict[str, Any]
 
 def layer_metadata(design: BundleDesign, without: Ablation | None = None) -> str:
     """The refined layer tree as compact JSON."""
-    root = _plain(msgspec.to_builtins(design.root))
+    root = _plain(msgspec.to_builtins(refine(design)))
     nodes = _nodes(root)
     if without == "hierarchy":
         for node in nodes:
@@ -25,7 +26,7 @@ def layer_metadata(design: BundleDesign, without: Ablation | None = None) -> str
 
 
 def shown_texts(design: BundleDesign) -> list[str]:
-    return [layer.text for layer in design.root.walk() if layer.text.strip() and layer.id in design.tree.painting]
+    return [layer.text for layer in refine(design).walk() if layer.text]
 
 
 def _plain(value: Any) -> Any:

@@ -40,6 +40,10 @@ def box_classes(layer: Layer, painted: bool = True) -> list[str]:
         classes.append(px("rounded", style.radius))
     if not painted:
         return classes
+    if style.stroke and not layer.rect.area:
+        along, across = "wh" if layer.rect.width else "hw"
+        line = ["absolute", "bottom-0", f"{along}-full", px(across, max(_sides(style.stroke_width)) or 1)]
+        return classes + [f"before:{name}" for name in [*line, arbitrary("background", style.stroke)]]
     if style.fill:
         classes.append(arbitrary("background", style.fill))
     shadows = [style.shadow] if style.shadow else []
@@ -47,8 +51,6 @@ def box_classes(layer: Layer, painted: bool = True) -> list[str]:
         top, right, bottom, left = style.stroke_width
         edges = [(0, top), (-right, 0), (0, -bottom), (left, 0)]
         shadows[:0] = [f"inset {x:g}px {y:g}px {style.stroke}" for x, y in edges if x or y]
-    elif style.stroke and layer.shape == "line":
-        classes.append(arbitrary("background", style.stroke))
     elif style.stroke:
         width = _sides(style.stroke_width)[0] or 1
         line = f"{width:g}px {'dashed' if style.dashed else 'solid'} {style.stroke}"
@@ -72,6 +74,7 @@ def text_classes(layer: Layer) -> list[str]:
         classes.append(arbitrary("font-family", f"'{family}',sans-serif"))
     optional = [
         (style.font_weight not in (None, 400), f"font-[{style.font_weight}]"),
+        (one_line and not style.nowrap, "overflow-x-clip text-ellipsis"),
         (style.italic, "italic"),
         (style.letter_spacing, px("tracking", style.letter_spacing)),
         (style.text_align in ("center", "right", "justify"), f"text-{style.text_align}"),

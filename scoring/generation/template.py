@@ -7,8 +7,9 @@ from html import escape
 from urllib.parse import quote
 
 from annotator.design.bundle import BundleDesign
-from annotator.design.geometry import Rect
+from annotator.design.geometry import Rect, bounds
 from annotator.design.layers import Layer
+from scoring.curation.refine import refine
 from scoring.generation.tailwind import arbitrary, box_classes, flex_classes, px, text_classes
 
 PAGE = """<!DOCTYPE html>
@@ -29,18 +30,14 @@ DEEPEST_INDENT = 20
 
 
 def template_page(design: BundleDesign) -> str:
-    lines = _Page(design).element(design.root, ["relative", "overflow-hidden"], 0)
+    lines = _Page(design).element(refine(design), ["relative", "overflow-hidden"], 0)
     return PAGE.format(title=escape(design.root.name or design.id), body="\n".join(lines))
 
 
 class _Page:
     def __init__(self, design: BundleDesign) -> None:
         self.assets = design.assets
-        # A frame without area still shows the children that overflow it.
-        self.shown = set(design.tree.boxes)
-        for layer in reversed(design.tree.layers.values()):
-            if layer.id in self.shown and (parent := design.tree.parents.get(layer.id)):
-                self.shown.add(parent.id)
+        self.unrefined = design.tree.layers
 
     def element(self, layer: Layer, placing: list[str], depth: int) -> Iterator[str]:
         indent = "  " * min(depth, DEEPEST_INDENT)
@@ -48,14 +45,15 @@ class _Page:
         if layer.type == "text":
             yield indent + _tag("p", layer, classes + text_classes(layer)) + f"{_text(layer.text)}</p>"
             return
-        children = [child for child in layer.children if child.id in self.shown]
+        children = layer.children
         flex = flex_classes(layer, children)
         drawing = ""
         if layer.outlines:
             drawing = _svg(layer)
             classes += box_classes(layer, painted=False)
-        elif layer.shape == "vector" and not layer.image:
-            classes += _unknown_vector(layer)
+        elif layer.shape == "vector" and layer.rect.area and not layer.image:
+            shapes = [part.rect for part in self.unrefined[layer.id].walk() if part.visible and not part.children]
+            drawing = _stand_in(layer, bounds(shapes))
         else:
             if not children and (turned := _turned(layer)):
                 classes = [*placing, *turned]
@@ -131,10 +129,8 @@ def _svg(layer: Layer) -> str:
     return f'<svg class="absolute inset-0 size-full overflow-visible" aria-hidden="true">{"".join(paths)}</svg>'
 
 
-def _unknown_vector(layer: Layer) -> list[str]:
-    """An export without paths gives only a box. A thin one is a line; any other is tinted, as a path fills little of it."""
-    colour = layer.style.fill or layer.style.stroke
-    if not colour:
-        return []
-    thin = min(layer.rect.width, layer.rect.height) <= 2
-    return [arbitrary("background", colour), *([] if thin else ["rounded-sm", "opacity-30"])]
+def _stand_in(layer: Layer, box: Rect) -> str:
+    """Without paths there is only a box: a thin one is a line, any other a tint, as an icon fills little of it."""
+    colour = arbitrary("background", layer.style.fill or layer.style.stroke or "none")
+    tint = ["rounded-sm", "opacity-30"] if min(box.width, box.height) > 2 else []
+    return f'<div class="{escape(" ".join([*_offset(box, layer.rect), *_size(box), colour, *tint]))}"></div>'

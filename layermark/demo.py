@@ -1,0 +1,207 @@
+"""The demo project: the fixtures, taken through the apps' own actions by one account for each role."""
+
+from io import BytesIO
+from typing import Any, NamedTuple
+
+from django.conf import settings
+from django.db import transaction
+from msgspec.structs import replace
+
+from annotator.actions.entries import save_entries
+from annotator.actions.imports import store_design
+from annotator.actions.projects import change_project, create_project
+from annotator.actions.team import set_roles
+from annotator.design.bundle import Bundle, open_bundle
+from annotator.design.bundle_writer import zip_writer
+from annotator.design.entries import Entry, dump_entries
+from annotator.design.errors import InputError
+from annotator.design.exports.found import Export
+from annotator.design.geometry import Rect
+from annotator.design.images import fit_image
+from annotator.models import Annotation, Event, Role, User
+from review.actions import agreement, assignment, lifecycle, notes, rounds
+from review.models import Cause, Pair, Round
+from scoring.actions.releases import freeze_release, open_release, set_terms
+from scoring.actions.runs import start_run
+from scoring.actions.submissions import publish, submit
+from scoring.generation.actions import add_baseline
+from scoring.generation.plan import BASELINES
+from scoring.models import Release, Run
+
+LOADED = "demo_loaded"
+GUIDELINES = """\
+The entries in this demo are model-labelled, and its notes and verdicts are scripted.
+
+Mark every library component, with the props that the design shows.
+Mark a Group wherever an engineer would write one container; the layer tree is only a hint.
+Mark an Alignment only where the rule is not flex-start.
+Make an entry optional when good code could do without it.
+"""
+
+
+class Slip(NamedTuple):
+    """A mistake in a first round, and what the reviewer says of it."""
+
+    entry_id: str
+    fields: dict[str, Any] | None
+    """What the entry had instead; None if it was left out."""
+    cause: Cause
+    note: str = ""
+    reply: str = ""
+
+
+SLIPS = {
+    "orders": [
+        Slip("c6", {"type": "Segmented", "props": {}}, Cause.TYPE_OR_PROPS, "The ink bar makes this Tabs.", "Changed."),
+        Slip("c19", None, Cause.MISSING_ELEMENT, "The pagination has no entry.", "Added, with the total."),
+    ],
+    "cart": [Slip("p1", {"mode": "absolute"}, Cause.POSITIONING, "结算栏不随列表滚动，应为 fixed。")],
+    "coupon-campaigns": [
+        Slip("c9", {"type": "Tabs", "props": {}}, Cause.TYPE_OR_PROPS, "有滑块底色，应为 Segmented。", "已修改。"),
+        Slip("a3", {"rect": Rect(240, 77, 620, 50)}, Cause.POSITION_DRIFT, "范围没有包含右侧的按钮。", "已扩到整行。"),
+        Slip("p8", None, Cause.MISSING_ELEMENT, "右下角的帮助按钮缺少定位。", "已补充为 fixed。"),
+    ],
+    "wallet": [
+        Slip("c4", {"type": "Selector", "alternatives": []}, Cause.TYPE_OR_PROPS, "These pills switch the list below."),
+        Slip("a4", {"rule": "space-between"}, Cause.ARRANGEMENT, "There is half a gap at each end of this row."),
+        Slip("p2", None, Cause.MISSING_ELEMENT, "The add button floats over the page."),
+    ],
+    "address-form": [
+        Slip("c8", {"type": "Checkbox"}, Cause.TYPE_OR_PROPS),
+        Slip("p2", {"mode": "absolute", "alternatives": []}, Cause.POSITIONING),
+        Slip("a2", {"rule": "space-around"}, Cause.ARRANGEMENT),
+        Slip("g4", None, Cause.MISSING_ELEMENT),
+    ],
+    "cabin-booking": [
+        Slip("c7", {"type": "CapsuleTabs", "props": {}}, Cause.TYPE_OR_PROPS),
+        Slip("p3", {"mode": "absolute", "alternatives": []}, Cause.POSITIONING),
+        Slip("a2", None, Cause.MISSING_ELEMENT),
+        Slip("g5", None, Cause.MISSING_ELEMENT),
+    ],
+}
+
+
+@transaction.atomic
+def load_demo() -> list[User]:
+    """Make the demo unless it was made before, and return its accounts. Workers score it after the commit."""
+    if loaded := Event.objects.filter(verb=LOADED).first():
+        # An account that has been given a password has become someone's own.
+        accounts = User.objects.filter(pk__in=loaded.data["accounts"], is_active=True).order_by("pk")
+        return [user for user in accounts if not user.has_usable_password()]
+    if User.objects.exists():
+        raise InputError("This data folder already has accounts. Start the demo in another one, with --data.")
+    accounts = [User.objects.create_user(role, is_superuser=role == Role.MANAGER) for role in Role.values]
+    with open_bundle(settings.RESOURCES / "fixtures/bundle") as bundle:
+        demo = Demo(bundle, *accounts)
+        demo.annotate()
+        demo.score()
+    Event.log(demo.manager, LOADED, demo.project, accounts=[user.pk for user in accounts])
+    return accounts
+
+
+class Demo:
+    def __init__(self, bundle: Bundle, manager: User, annotator: User, reviewer: User, submitter: User) -> None:
+        self.bundle, self.manager, self.annotator, self.reviewer = bundle, manager, annotator, reviewer
+        self.project = create_project(manager, "Demo")
+        change_project(manager, self.project, guidelines=GUIDELINES)
+        set_roles(manager, self.project, annotator, [Role.ANNOTATOR])
+        set_roles(manager, self.project, reviewer, [Role.REVIEWER])
+        set_roles(manager, self.project, submitter, [Role.SUBMITTER], team="Demo team")
+        self.entries = {design.id: design.entries for design in bundle}
+        for design in bundle:
+            export = Export(
+                id=design.id,
+                name=design.listing.name,
+                root=design.root,
+                image=fit_image(design.image or b"", design.root.rect),
+                tags=design.tags,
+                collection=design.listing.collection,
+            )
+            export.add_assets(design.assets)
+            store_design(manager, self.project, export, library=design.listing.library)
+
+    def annotate(self) -> None:
+        """Leave a design in each state. The order review stays untouched, for the annotator to claim."""
+        assigned = self.project.designs.exclude(key__in=["order-review", "address-form", "cabin-booking"])
+        assignment.assign(self.manager, self.project, assigned, self.annotator, self.reviewer)
+        for key in ("product-form", "team-invite", "shipment-detail", "shop-home"):
+            rounds.approve(self.reviewer, self.hand_in(self.annotation(key), self.entries[key]))
+        rounds.approve(self.reviewer, self.second_round("orders"))
+        rounds.fix_and_approve(self.reviewer, self.noted_round("cart"))
+        agreement.settle(self.reviewer, self.blind_pair("cabin-booking"), self.entries["cabin-booking"])
+        self.blind_pair("address-form")
+        self.second_round("coupon-campaigns")
+        rounds.return_to_author(self.reviewer, self.noted_round("wallet"))
+        lifecycle.set_aside(self.annotator, self.annotation("sign-in"), "This screen is being redesigned.")
+        upper_part = [entry for entry in self.entries["sales-dashboard"] if entry.rect.y < 560]
+        self.save(self.annotation("sales-dashboard"), upper_part)
+
+    def score(self) -> None:
+        """The quick T2 runs go first, so that the leaderboard has something to show at once."""
+        release = freeze_release(self.manager, self.project, "v1", credits=self.bundle.manifest.about["credits"])
+        set_terms(self.manager, release, min_coverage=80)  # The weak T2 outputs lack a design.
+        team = self.project.teams.get()
+        for task in ("t2", "t1", "t3"):
+            for strength in ("strong", "weak"):
+                folder, name = f"{strength}-{task}", f"{strength.title()} example"
+                upload = _zipped(folder, release)
+                run = submit(self.manager, release, upload, f"{folder}.zip", name=name, task=task, team=team)
+                if run.state == Run.State.READY:
+                    start_run(self.manager, run)
+                publish(self.manager, run.submission)
+        for method in BASELINES:
+            add_baseline(self.manager, release, method)
+        open_release(self.manager, release)
+
+    def annotation(self, key: str) -> Annotation:
+        return Annotation.objects.get(design__project=self.project, design__key=key, for_release=True)
+
+    def save(self, annotation: Annotation, entries: list[Entry]) -> Annotation:
+        assert annotation.assignee
+        return save_entries(annotation.assignee, annotation, annotation.version, dump_entries(entries))
+
+    def hand_in(self, annotation: Annotation, entries: list[Entry]) -> Round:
+        assert annotation.assignee
+        return rounds.submit(annotation.assignee, annotation, self.save(annotation, entries).version)
+
+    def with_slips(self, key: str) -> list[Entry]:
+        slips = {slip.entry_id: slip.fields for slip in SLIPS[key]}
+        changes = ((entry, slips.get(entry.id, {})) for entry in self.entries[key])
+        return [replace(entry, **fields) for entry, fields in changes if fields is not None]
+
+    def noted_round(self, key: str) -> Round:
+        """A first round whose slips have notes, with corrections, and whose other entries are accepted."""
+        entries, right = self.with_slips(key), {entry.id: entry for entry in self.entries[key]}
+        round_ = self.hand_in(self.annotation(key), entries)
+        rounds.accept_entries(self.reviewer, round_, [entry.id for entry in entries])
+        for slip in SLIPS[key]:
+            entry = right[slip.entry_id]
+            pin: dict[str, Any] = {"rect": entry.rect} if slip.fields is None else {"entry_id": entry.id}
+            notes.add_note(self.reviewer, round_, cause=slip.cause, text=slip.note, correction=entry, **pin)
+        return round_
+
+    def second_round(self, key: str) -> Round:
+        first = self.noted_round(key)
+        rounds.return_to_author(self.reviewer, first)
+        for note, slip in zip(first.notes.order_by("pk"), SLIPS[key], strict=True):
+            notes.reply_to_note(self.annotator, note, slip.reply)
+            notes.resolve_note(self.annotator, note)
+        return self.hand_in(self.annotation(key), self.entries[key])
+
+    def blind_pair(self, key: str) -> Pair:
+        designs = self.project.designs.filter(key=key)
+        agreement.double_annotate(self.manager, self.project, designs, 1, self.annotator, self.manager)
+        pair = Pair.objects.get(design__in=designs)
+        self.hand_in(pair.first, self.entries[key])
+        self.hand_in(pair.second, self.with_slips(key))
+        return pair
+
+
+def _zipped(folder: str, release: Release) -> BytesIO:
+    """The example outputs for the release's designs."""
+    keys, stream = set(release.designs.values_list("key", flat=True)), BytesIO()
+    with zip_writer(stream) as write:
+        for path in sorted((settings.RESOURCES / "fixtures/outputs" / folder).iterdir()):
+            if path.stem in keys:
+                write(path.name, path.read_bytes())
+    return stream
