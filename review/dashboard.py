@@ -15,6 +15,7 @@ from review.models import Cause, Note, Round
 
 WEEKS = 12
 RECENT_DAYS = 7
+STATES = ("draft", "submitted", "returned", "approved", "set_aside")
 APPROVALS = ("approved", "fixed", "settled")
 ENTRY_COUNT = F("component_count") + F("group_count") + F("alignment_count") + F("position_count")
 
@@ -69,6 +70,7 @@ class Dataset(Struct):
 
 class Dashboard(Struct):
     states: dict[str, int]
+    unassigned: int
     rounds_needed: dict[int, int]
     causes: dict[str, int]
     people: list[Throughput]
@@ -87,8 +89,10 @@ def dashboard(project: Project, collection: Collection | None = None, approved_o
 
     reviewed = Round.objects.for_release(project).filter(annotation__in=approved).exclude(origin=Round.Origin.IMPORTED)
     notes = Note.objects.filter(round__annotation__design__in=designs, round__verdict=Round.Verdict.RETURNED)
+    withdrawn = designs.exclude(withdrawn_reason="").count()
     return Dashboard(
-        states=_states(annotations) | {"withdrawn": designs.exclude(withdrawn_reason="").count()},
+        states=dict.fromkeys(STATES, 0) | dict(_tally(annotations, "state")) | {"withdrawn": withdrawn},
+        unassigned=annotations.filter(state__in=Annotation.EDITABLE, assignee=None).count(),
         rounds_needed={returns + 1: count for returns, count in sorted(_tally(reviewed, "returns"))},
         causes=dict.fromkeys(Cause.values, 0) | dict(_tally(notes, "cause")),
         people=_people(events, approved),
@@ -113,13 +117,6 @@ def spread(counts: Counter[int]) -> Spread | None:
 
 def _tally(rows: QuerySet, *fields: str) -> list[Any]:
     return list(rows.order_by().values(*fields).annotate(number=Count("*")).values_list(*fields, "number"))
-
-
-def _states(annotations: QuerySet[Annotation]) -> dict[str, int]:
-    states = dict.fromkeys(("unassigned", "draft", "submitted", "returned", "approved", "set_aside"), 0)
-    for state, assignee, number in _tally(annotations, "state", "assignee"):
-        states["unassigned" if state == Annotation.State.DRAFT and not assignee else state] += number
-    return states
 
 
 def _people(events: QuerySet[Event], approved: QuerySet[Annotation]) -> list[Throughput]:

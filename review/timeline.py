@@ -16,6 +16,8 @@ SENTENCES = {
     "collected": _("%(actor)s set its collection to “%(collection)s”."),
     "tagged": _("%(actor)s set the tag “%(name)s” to “%(value)s”."),
     "library_set": _("%(actor)s set its library to “%(library)s”."),
+    "kept": _("%(actor)s kept it in curation."),
+    "dropped": _("%(actor)s dropped it in curation."),
     "deleted": _("%(actor)s deleted it."),
     "restored": _("%(actor)s restored it."),
     "freed": _("%(actor)s changed the roles of %(user)s, which freed it."),

@@ -7,15 +7,17 @@ from django.utils.translation import gettext as _
 from annotator.access import require_role
 from annotator.design.errors import InputError
 from annotator.errors import Refused
-from annotator.models import STAFF, Event, User
+from annotator.models import Event, Role, User
 from review.actions.guards import clean_text
 from review.models import Flag, Round
 
 
 @transaction.atomic
 def raise_flag(actor: User, round_: Round, text: str, entry_id: str = "") -> Flag:
-    """Tell the managers that an approved entry is wrong or, without an entry, that one is missing."""
-    require_role(actor, round_.annotation.design.project, *STAFF)
+    """Tell the managers that an approved entry is wrong or, without an entry, that one is missing.
+
+    Any member may, since a submitter sees the references of an opened release. The caller has shown them the round."""
+    require_role(actor, round_.annotation.design.project, *Role.values)
     if round_.verdict != Round.Verdict.APPROVED:
         raise Refused(_("Only approved work can be flagged."))
     if entry_id and all(entry["id"] != entry_id for entry in round_.entries):

@@ -127,6 +127,7 @@ def approve_imported(actor: User, annotation: Annotation) -> Round:
     require_state(annotation, State.DRAFT)
     if annotation.blind or annotation.events.filter(verb__in=AUTHORING).exists():
         raise Refused(_("Someone has worked on this annotation, so it needs a review."))
+    annotation.assignee = annotation.reviewer = None
     round_ = _next_round(actor, annotation, Round.Origin.IMPORTED)
     _approve(actor, round_, "approved_import")
     return round_

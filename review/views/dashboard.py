@@ -108,6 +108,7 @@ def show_dashboard(request: Request, project: str) -> HttpResponse:
         "collections": found.collections.all(),
         "figures": figures,
         "total": sum(figures.states.values()),
+        "unassigned_url": link(state="unassigned"),
         "dataset": dataset,
         "spreads": [(_("Live layers"), dataset.layers), (_("Entries"), dataset.entries)],
         "kinds": [(kind, _(name), dataset.kinds[kind]) for kind, name in KIND_NAMES.items()],

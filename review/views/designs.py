@@ -81,7 +81,7 @@ def new_flag(request: Request, round: int) -> HttpResponse:
     return render(request, "review/flag_form.html", {"flag": flag})
 
 
-ANNOTATION_FORMS = {
+ANNOTATION_VIEWS = {
     "claim": changes(assignment.claim, _("The design is yours.")),
     "withdraw": changes(rounds.withdraw_submission, _("The submission is withdrawn.")),
     "set-aside": changes(lifecycle.set_aside, _("The design is set aside."), with_reason=True),
@@ -98,7 +98,7 @@ DESIGN_VIEWS = {
 urlpatterns = [
     *(
         path(f"annotations/<int:annotation>/{name}/", view, name=f"annotation-{name}")
-        for name, view in ANNOTATION_FORMS.items()
+        for name, view in ANNOTATION_VIEWS.items()
     ),
     *(path(f"designs/<int:design>/{name}/", view, name=f"design-{name}") for name, view in DESIGN_VIEWS.items()),
     path("rounds/<int:round>/flag/", new_flag, name="flag-new"),

@@ -28,7 +28,12 @@ function askToSetAside(space, base) {
   const form = h(
     "form",
     { class: "stack", onsubmit },
-    h("label", { class: "field" }, gettext("Why can this design not be used? A manager decides what becomes of it."), reason),
+    h(
+      "label",
+      { class: "field" },
+      gettext("Why can this design not be used? A manager decides what becomes of it."),
+      reason,
+    ),
     h("button", { class: "primary" }, gettext("Set aside")),
   );
   showDialog(gettext("Set aside"), form);
@@ -97,10 +102,21 @@ function mountNotes(space, notes, round) {
 
   const untaken = (among = []) => among.filter((note) => hasCorrection(note) && !taking.has(note.id));
   const usable = () => space.editable && board.isShown;
-  board.extras = (note) => hasCorrection(note) && keyButton(gettext("Accept the correction"), "a", () => take([note]), "primary");
+  board.extras = (note) =>
+    hasCorrection(note) && keyButton(gettext("Accept the correction"), "a", () => take([note]), "primary");
   space.keymap.add(gettext("Notes"), [
-    { keys: ["a"], label: gettext("Accept the correction"), when: usable, run: () => take(untaken(board.current?.notes)) },
-    { keys: ["Shift+a"], label: gettext("Accept every correction"), when: usable, run: () => take(untaken(board.notes)) },
+    {
+      keys: ["a"],
+      label: gettext("Accept the correction"),
+      when: usable,
+      run: () => take(untaken(board.current?.notes)),
+    },
+    {
+      keys: ["Shift+a"],
+      label: gettext("Accept every correction"),
+      when: usable,
+      run: () => take(untaken(board.notes)),
+    },
   ]);
   const { mark } = space;
   space.mark = (entry) =>
@@ -119,7 +135,12 @@ export default async function mountReview(space) {
   mountActions(space, base, standing);
   if (standing.reopened) {
     const text = interpolate(gettext("%(by)s reopened this: %(reason)s"), standing.reopened);
-    const notice = h("p", { class: "notice warning bar" }, text, button(gettext("Close"), () => notice.remove(), { class: "small" }));
+    const notice = h(
+      "p",
+      { class: "notice warning bar" },
+      text,
+      button(gettext("Close"), () => notice.remove(), { class: "small" }),
+    );
     space.part("prompt").before(notice);
   }
   const notes = [];

@@ -78,7 +78,12 @@ export class Board extends Emitter {
     space.keymap.add(gettext("Notes"), [
       { keys: ["n"], label: gettext("Next note or change"), run: () => this.step(1) },
       { keys: ["Shift+n"], label: gettext("Previous note or change"), run: () => this.step(-1) },
-      { keys: ["e"], label: gettext("Resolve or reopen the note"), when: answerable, run: () => this.toggle(this.note) },
+      {
+        keys: ["e"],
+        label: gettext("Resolve or reopen the note"),
+        when: answerable,
+        run: () => this.toggle(this.note),
+      },
       { keys: ["w"], label: gettext("Write a reply"), when: answerable, run: () => this.#write(this.note) },
     ]);
   }
@@ -154,7 +159,10 @@ export class Board extends Emitter {
       return { rect, className: "noted", label: note.cause_label, onclick: () => this.visit(card) };
     });
     const moved = this.changes.filter(({ before, after }) => before?.rect && after && !same(before.rect, after.rect));
-    this.space.overlay.draw("notes", [...moved.map(({ before }) => ({ rect: before.rect, className: "former" })), ...pins]);
+    this.space.overlay.draw("notes", [
+      ...moved.map(({ before }) => ({ rect: before.rect, className: "former" })),
+      ...pins,
+    ]);
   }
 
   /** A note on a layer or a region goes with the change that best covers its place. */
@@ -205,12 +213,21 @@ export class Board extends Emitter {
       live && space.mark(live)?.className.includes("accepted") && h("span", { class: "tick" }, "✓"),
     );
     const fields = change && fieldTable(change.fields, space.layers);
-    return h("article", { class: "board-card" }, title, fields, notes.map((note) => this.#thread(note)));
+    return h(
+      "article",
+      { class: "board-card" },
+      title,
+      fields,
+      notes.map((note) => this.#thread(note)),
+    );
   }
 
   /** @param {Note} note */
   #thread(note) {
-    const byline = interpolate(gettext("%(author)s, round %(round)s"), { author: note.author, round: note.round_number });
+    const byline = interpolate(gettext("%(author)s, round %(round)s"), {
+      author: note.author,
+      round: note.round_number,
+    });
     const resolved = interpolate(gettext("Resolved by %(name)s"), { name: note.resolved_by });
     const toggle = keyButton(isOpen(note) ? gettext("Resolve") : gettext("Reopen"), "e", () => this.toggle(note));
     return h(
@@ -221,7 +238,8 @@ export class Board extends Emitter {
       correctionBox(note, this.space.layers),
       note.replies.map(({ author, text }) => h("p", { class: "prose reply" }, h("strong", {}, author), " ", text)),
       !isOpen(note) && h("p", { class: "muted" }, resolved),
-      this.writes && h("div", { class: "answer" }, this.#field(note), h("div", { class: "strip" }, this.extras(note), toggle)),
+      this.writes &&
+        h("div", { class: "answer" }, this.#field(note), h("div", { class: "strip" }, this.extras(note), toggle)),
     );
   }
 

@@ -9,7 +9,12 @@ import { correctionBox, entryLine } from "./fields.js";
 /** @typedef {import("../editor/entry.js").Entry} Entry */
 /** @typedef {{entry?: Entry, correction?: Entry, removes?: boolean, layer_id?: string, rect?: object}} Subject */
 
-const LIKELY_CAUSE = { component: "type_or_props", group: "grouping", alignment: "arrangement", position: "positioning" };
+const LIKELY_CAUSE = {
+  component: "type_or_props",
+  group: "grouping",
+  alignment: "arrangement",
+  position: "positioning",
+};
 
 export class Composer {
   /** @type {Subject | null} */
@@ -24,7 +29,12 @@ export class Composer {
     Object.assign(this, { space, save });
     this.about = h("div", { class: "about" });
     this.causes = space.page.review.causes.map(([value, label], index) => {
-      const radio = h("input", { type: "radio", name: "cause", value, onclick: ({ detail }) => detail && this.field.focus() });
+      const radio = h("input", {
+        type: "radio",
+        name: "cause",
+        value,
+        onclick: ({ detail }) => detail && this.field.focus(),
+      });
       return { radio, label: h("label", {}, radio, label, h("span", { class: "digit" }, index + 1)) };
     });
     this.field = textField(gettext("What is wrong?"), () => this.#send());
@@ -32,7 +42,11 @@ export class Composer {
       "div",
       { class: "composer floating", role: "group", "aria-label": gettext("New note"), hidden: true },
       this.about,
-      h("div", { class: "causes", role: "radiogroup", "aria-label": gettext("Cause") }, this.causes.map(({ label }) => label)),
+      h(
+        "div",
+        { class: "causes", role: "radiogroup", "aria-label": gettext("Cause") },
+        this.causes.map(({ label }) => label),
+      ),
       this.field,
       h(
         "div",

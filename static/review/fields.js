@@ -33,7 +33,8 @@ export function fieldText(field, value, layers) {
   if (field === "required") return value ? gettext("Yes") : gettext("No");
   if (field === "rect") return `${round(value.x)}, ${round(value.y)} · ${size(value)}`;
   const layerName = (id) => (layers.get(id) ? nameOf(layers.get(id)) : id);
-  const alternative = ({ type, rule, mode, props }) => `${type ?? rule ?? mode}${props ? ` ${JSON.stringify(props)}` : ""}`;
+  const alternative = ({ type, rule, mode, props }) =>
+    `${type ?? rule ?? mode}${props ? ` ${JSON.stringify(props)}` : ""}`;
   const item = { member_ids: layerName, alternatives: alternative }[field];
   return (item ? value.map(item).join(", ") : value) || "–";
 }
@@ -43,7 +44,17 @@ export function valuesOf(entry) {
   const { type, axis, rule, mode, alternatives, remark, rect } = entry;
   const place = entry.kind === "component" ? { member_ids: entry.member_ids } : { rect };
   const props = Object.entries(entry.props ?? {}).map(([name, value]) => [`props.${name}`, value]);
-  return { type, axis, rule, mode, ...Object.fromEntries(props), required: isRequired(entry), alternatives, remark, ...place };
+  return {
+    type,
+    axis,
+    rule,
+    mode,
+    ...Object.fromEntries(props),
+    required: isRequired(entry),
+    alternatives,
+    remark,
+    ...place,
+  };
 }
 
 /** For an edit that the server has not seen, or a note's correction. @param {Entry} before @param {Entry} after */

@@ -35,7 +35,8 @@ for (const { second } of settle.may ? rows : []) {
 /** The rows that were settled with no entry. Any other row's choice is read from the store, so undo needs no help. */
 let dropped = new Set();
 let at = 0;
-const choiceOf = (row) => SIDES.find((side) => store.get(row[side]?.id)) ?? (dropped.has(rows.indexOf(row)) ? "none" : "");
+const choiceOf = (row) =>
+  SIDES.find((side) => store.get(row[side]?.id)) ?? (dropped.has(rows.indexOf(row)) ? "none" : "");
 const undecided = () => (settle.may ? rows.filter((row) => !choiceOf(row)) : []);
 
 /** @param {number} index */
@@ -98,7 +99,8 @@ async function finish() {
 /** The design around a row, with one side's outline. @param {Row} row @param {Entry | null} entry */
 function crop({ rect }, entry) {
   const viewBox = [rect.x - MARGIN, rect.y - MARGIN, rect.width + 2 * MARGIN, rect.height + 2 * MARGIN].join(" ");
-  const image = page.urls.image && svg("image", { ...space.viewport.picture, href: page.urls.image, preserveAspectRatio: "none" });
+  const image =
+    page.urls.image && svg("image", { ...space.viewport.picture, href: page.urls.image, preserveAspectRatio: "none" });
   const outline = entry && svg("rect", { ...space.rectOf(entry), "data-kind": entry.kind });
   return svg("svg", { class: "crop", viewBox, "aria-hidden": "true" }, image, outline);
 }
@@ -108,7 +110,12 @@ function card(row, index) {
   const column = (side) => {
     const entry = row[side];
     const values = row.fields.map(({ field, before, after }) =>
-      h("span", {}, h("span", { class: "muted" }, `${fieldName(field)} `), fieldText(field, side === "first" ? before : after, space.layers)),
+      h(
+        "span",
+        {},
+        h("span", { class: "muted" }, `${fieldName(field)} `),
+        fieldText(field, side === "first" ? before : after, space.layers),
+      ),
     );
     const taken = choiceOf(row) === (entry ? side : "none");
     const onclick = () => (settle.may && index === at ? choose([row], () => entry) : visit(index));
@@ -116,7 +123,11 @@ function card(row, index) {
       "button",
       { type: "button", class: "side", "aria-pressed": String(taken), onclick },
       index === at && crop(row, entry),
-      h("span", { class: "strip" }, entry ? entryLine(entry, space.layers) : h("span", { class: "muted" }, gettext("No entry"))),
+      h(
+        "span",
+        { class: "strip" },
+        entry ? entryLine(entry, space.layers) : h("span", { class: "muted" }, gettext("No entry")),
+      ),
       values,
     );
   };
@@ -124,7 +135,11 @@ function card(row, index) {
 }
 
 function draw() {
-  const agreed = ngettext("Both have the same %(count)s entry.", "Both have the same %(count)s entries.", settle.agreed);
+  const agreed = ngettext(
+    "Both have the same %(count)s entry.",
+    "Both have the same %(count)s entries.",
+    settle.agreed,
+  );
   fill(list, rows.map(card), h("p", { class: "hint" }, interpolate(agreed, { count: settle.agreed })));
   const count = undecided().length;
   tab.setCount(count, "warning");
@@ -135,7 +150,10 @@ function draw() {
   });
   const current = rows[at] && !choiceOf(rows[at]) ? SIDES.filter((side) => rows[at][side]) : [];
   const pins = undecided().map(({ rect }) => ({ rect, className: "noted" }));
-  space.overlay.draw("differences", [...pins, ...current.map((side) => outline(rows[at][side], side)).filter(({ rect }) => rect)]);
+  space.overlay.draw("differences", [
+    ...pins,
+    ...current.map((side) => outline(rows[at][side], side)).filter(({ rect }) => rect),
+  ]);
   if (!settle.may) return;
   const press = (label, key) => keyButton(label, key, () => space.keymap.run(key));
   const left = interpolate(ngettext("%(count)s difference left", "%(count)s differences left", count), { count });
@@ -149,8 +167,16 @@ function draw() {
 
 const list = h("div", { class: "cards" });
 const guide = h("div", { class: "floating bar guide", role: "status" });
-const names = h("div", { class: "sides board-head" }, settle.authors.map((name) => h("strong", { class: "truncate" }, name)));
-const tab = space.addTab({ id: "differences", label: gettext("Differences"), element: h("div", { class: "board" }, names, list) });
+const names = h(
+  "div",
+  { class: "sides board-head" },
+  settle.authors.map((name) => h("strong", { class: "truncate" }, name)),
+);
+const tab = space.addTab({
+  id: "differences",
+  label: gettext("Differences"),
+  element: h("div", { class: "board" }, names, list),
+});
 const hasRows = () => rows.length;
 const stepping = [
   { keys: ["n"], label: gettext("Next difference"), when: hasRows, repeats: true, run: () => visit(at + 1) },
@@ -166,7 +192,10 @@ if (settle.may) {
     ...SIDES.flatMap((side, index) => {
       const name = settle.authors[index];
       const pick = (row) => row[side];
-      const [one, rest] = [gettext("Take what %(name)s says"), gettext("Take what %(name)s says for all that are left")];
+      const [one, rest] = [
+        gettext("Take what %(name)s says"),
+        gettext("Take what %(name)s says for all that are left"),
+      ];
       return [
         { keys: [KEYS[side]], label: interpolate(one, { name }), when: hasRows, run: here(pick) },
         { keys: [`Shift+${KEYS[side]}`], label: interpolate(rest, { name }), run: () => choose(undecided(), pick) },

@@ -90,9 +90,13 @@ export class Verdicts {
     const plain = this.space.tabs.first.order().filter((id) => submitted.has(id) && !carded.has(id));
     const stops = [...board.cards, ...plain.map((id) => ({ key: `entry ${id}`, entry: submitted.get(id), notes: [] }))];
     return stops.filter(({ key, entry, change, notes }) => {
-      if (this.#passed.has(key) || notes.some((note) => isOpen(note) && note.round_number === review.number)) return false;
+      if (this.#passed.has(key) || notes.some((note) => isOpen(note) && note.round_number === review.number))
+        return false;
       if (submitted.has(entry?.id)) return !accepted.has(entry.id) || notes.some(isOpen);
-      return change || notes.some((note) => isOpen(note) || (note.resolved_by !== review.user && !board.earlier.has(note.id)));
+      return (
+        change ||
+        notes.some((note) => isOpen(note) || (note.resolved_by !== review.user && !board.earlier.has(note.id)))
+      );
     });
   }
 
@@ -161,7 +165,10 @@ export class Verdicts {
 
   #acceptRest() {
     const rest = this.#waiting().filter(({ entry, notes }) => !notes.some(isOpen) && !this.isEdited(entry?.id));
-    this.#mark(rest.flatMap(({ entry }) => (this.submitted.has(entry?.id) ? entry.id : [])), true);
+    this.#mark(
+      rest.flatMap(({ entry }) => (this.submitted.has(entry?.id) ? entry.id : [])),
+      true,
+    );
     for (const card of rest.filter(({ entry }) => !this.submitted.has(entry?.id))) this.#passed.add(card.key);
     this.space.refresh();
     this.#goOn();
@@ -229,7 +236,12 @@ export class Verdicts {
     const left = interpolate(ngettext("%(count)s left to look at", "%(count)s left to look at", count), { count });
     const done = open.length ? gettext("All seen. Return it with your notes.") : gettext("All seen. Approve it.");
     if (this.#edited().length) {
-      return fill(this.guide, gettext("Your edit is not in a note yet."), press(gettext("Attach it"), "f"), press(gettext("Undo"), "Mod+z"));
+      return fill(
+        this.guide,
+        gettext("Your edit is not in a note yet."),
+        press(gettext("Attach it"), "f"),
+        press(gettext("Undo"), "Mod+z"),
+      );
     }
     fill(
       this.guide,

@@ -1,0 +1,199 @@
+"""Reviewing and settling in a real browser, by keyboard."""
+
+import re
+
+import pytest
+from django.urls import reverse
+from playwright.sync_api import expect
+
+from annotator.design.entries import load_entries
+from review.actions.agreement import double_annotate
+from review.models import Note, Pair, Round
+from tests.processes import wait_until
+from tests.review.steps import BUTTON, BY_ID, DASHED, fresh, send_back, submit
+from tests.samples import ENTRIES
+
+pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def ready(page):
+    page.wait_for_selector(".workspace[data-ready]")
+    return page
+
+
+def from_inbox(page, queue):
+    page.goto("/")
+    page.locator(f"[data-queue={queue}]").get_by_role("link", name="orders").click()
+    return ready(page)
+
+
+def decide(page, key="Control+Enter"):
+    press(page, key)
+    expect(page.get_by_role("heading", name="Inbox")).to_be_visible()
+
+
+def show(page, entry_id):
+    page.goto(f"{page.url.partition('?')[0]}?entry={entry_id}")
+    ready(page)
+
+
+def write_note(page, text="", cause=None):
+    press(page, "f", *([f"Alt+{cause}"] if cause else []))
+    page.keyboard.type(text)
+    press(page, "Enter")
+    expect(page.locator(".composer")).to_be_hidden()
+
+
+@pytest.fixture
+def draft(cast, make_annotation):
+    return make_annotation(entries=ENTRIES, assignee=cast.annotator)
+
+
+def test_three_rounds_with_three_accounts(cast, project, make_annotation, open_page):
+    annotation = make_annotation(entries=[entry for entry in ENTRIES if entry["id"] != "group-3"])
+    manager = open_page(cast.manager, reverse("design-list", args=["shop"]))
+    manager.get_by_role("checkbox", name="orders").check()
+    manager.get_by_label("Annotator", exact=True).select_option(label="annotator")
+    manager.get_by_role("button", name="Assign", exact=True).click()
+    expect(manager.get_by_text("1 design was changed.")).to_be_visible()
+    author, reviewer = open_page(cast.annotator), open_page(cast.reviewer)
+    decide(from_inbox(author, "drafts"))
+
+    # Round 1: one entry gets a correction, one a plain note, and the rest are accepted.
+    from_inbox(reviewer, "review")
+    press(reviewer, "a", "a")
+    expect(reviewer.get_by_text(f"2 of {len(ENTRIES) - 1} accepted")).to_be_visible()
+    show(reviewer, "component-1")
+    press(reviewer, "o", "Control+Enter")
+    expect(reviewer.get_by_text("Press F to attach your edit")).to_be_visible()
+    write_note(reviewer)
+    show(reviewer, "group-4")
+    write_note(reviewer, "These are two separate things", cause=6)
+    press(reviewer, "Shift+A")
+    decide(reviewer)
+    assert list(Note.objects.values_list("cause", "text")) == [
+        ("type_or_props", ""),
+        ("position_drift", "These are two separate things"),
+    ]
+
+    # The author takes the correction with one key, and answers the other note.
+    from_inbox(author, "returned")
+    expect(author.get_by_role("button", name="Accept the correction")).to_be_visible()
+    press(author, "a")
+    expect(author.get_by_text("Resolved by annotator")).to_be_visible()
+    press(author, "w")
+    author.keyboard.type("Removed it")
+    press(author, "Enter")
+    expect(author.locator(".reply")).to_contain_text("Removed it")
+    press(author, "Delete")
+    decide(author)
+
+    # Round 2 holds only the two changes, each beside its note. Something is missing, too.
+    from_inbox(reviewer, "review")
+    expect(reviewer.get_by_text("2 left to look at")).to_be_visible()
+    expect(reviewer.locator(".board-card.current")).to_contain_text(re.compile("Changed.*Required.*Yes → No"))
+    press(reviewer, "a")
+    expect(reviewer.locator(".board-card.current")).to_contain_text(re.compile("Removed.*separate things.*Removed it"))
+    press(reviewer, "a", "r")
+    box, rect = reviewer.locator(".stage").bounding_box(), BY_ID["group-3"]["rect"]
+    reviewer.mouse.move(box["x"] + rect["x"], box["y"] + rect["y"])
+    reviewer.mouse.down()
+    reviewer.mouse.move(box["x"] + rect["x"] + rect["width"], box["y"] + rect["y"] + rect["height"], steps=3)
+    reviewer.mouse.up()
+    write_note(reviewer, "Name and price belong together")
+    decide(reviewer)
+
+    # The note's region is selected for the author, so one key makes the Group.
+    from_inbox(author, "returned")
+    expect(author.locator(".board-card.current")).to_contain_text("Missing element")
+    press(author, "2")
+    decide(author)
+
+    from_inbox(reviewer, "review")
+    expect(reviewer.locator(".board-card.current")).to_contain_text(re.compile("Added.*belong together"))
+    press(reviewer, "a")
+    decide(reviewer)
+
+    (approved,) = Round.objects.for_release(project)
+    entries, tree = {entry.id: entry for entry in approved.get_entries()}, annotation.design_version.tree()
+    (added,) = entries.keys() - BY_ID.keys()
+    assert (approved.number, entries["component-1"].required, "group-4" in entries) == (3, False, False)
+    assert tree.members(entries[added]) == {"name", "price"}
+    manager.goto(reverse("design-detail", args=[annotation.design_id]))
+    expect(manager.locator(".timeline li").first).to_contain_text("reviewer approved round 3.")
+
+
+def test_a_reviewer_fixes_a_small_thing_and_approves(cast, project, draft, open_page):
+    submit(draft)
+    page = ready(open_page(cast.reviewer, f"{reverse('review', args=[draft.pk])}?entry=group-5"))
+    press(page, "Delete")
+    write_note(page)
+    assert len(fresh(draft).entries) == len(ENTRIES)
+    decide(page, "Control+Shift+Enter")
+    (fixed,) = Round.objects.for_release(project)
+    assert (fixed.origin, {entry["id"] for entry in fixed.entries}) == ("fixed", BY_ID.keys() - {"group-5"})
+
+
+def test_a_lost_connection_loses_no_note_and_shows_no_false_acceptance(cast, draft, open_page):
+    round_ = submit(draft)
+    page = ready(open_page(cast.reviewer, reverse("review", args=[draft.pk])))
+    wait_until(lambda: Round.objects.get(pk=round_.pk).opened_at)
+    page.context.set_offline(True)
+    press(page, "a", "f")
+    page.keyboard.type("<b>Too wide</b>")
+    press(page, "Enter")
+    expect(page.get_by_text("The server cannot be reached.")).to_have_count(2)
+    expect(page.get_by_text(f"0 of {len(ENTRIES)} accepted")).to_be_visible()
+    page.context.set_offline(False)
+    press(page, "Enter")
+    expect(page.locator(".thread")).to_contain_text("<b>Too wide</b>")
+    assert Note.objects.get().text == "<b>Too wide</b>"
+
+
+def test_a_correction_keeps_what_the_author_changed_in_other_fields(cast, draft, open_page):
+    send_back(cast.reviewer, submit(draft), correction=load_entries([DASHED])[0])
+    page = ready(open_page(cast.annotator, reverse("editor", args=[draft.pk])))
+    expect(page.get_by_role("button", name="Accept the correction")).to_be_visible()
+    press(page, "o", "a")
+    expect(page.get_by_text("Resolved by annotator")).to_be_visible()
+    assert fresh(draft).entries[0] == DASHED | {"required": False}
+
+
+def test_a_reviewer_settles_a_pair_and_a_reload_keeps_the_choices(cast, project, make_annotation, open_page):
+    make_annotation()
+    double_annotate(cast.manager, project, project.designs.all(), 1, cast.annotator, cast.annotator2)
+    pair, field, group = Pair.objects.get(), BY_ID["component-2"], BY_ID["group-2"]
+    submit(pair.first, put=[BUTTON, field, group, BY_ID["group-1"]])
+    submit(pair.second, put=[DASHED, field | {"type": "Select", "props": {}}, BY_ID["group-1"] | {"id": "group-2"}])
+
+    page = from_inbox(open_page(cast.reviewer), "review")
+    expect(page.get_by_text("3 differences left")).to_be_visible()
+    press(page, "b", "Control+Enter")
+    expect(page.get_by_text("Choose a side for every difference first.")).to_be_visible()
+    page.reload()
+    expect(ready(page).get_by_text("2 differences left")).to_be_visible()
+    press(page, "x", "e")
+    decide(page)
+
+    settled = {entry.type or entry.kind: entry for entry in Round.objects.for_release(project).get().get_entries()}
+    assert settled.keys() == {"Button", "Input", "group"}
+    assert (settled["Button"].props, settled["group"].id) == (DASHED["props"], "group-1")
+    assert [other.type for other in settled["Input"].alternatives] == ["Select"]
+
+
+def test_an_author_takes_a_design_withdraws_it_and_sets_it_aside(cast, make_annotation, open_page):
+    annotation = make_annotation(entries=ENTRIES)
+    page = open_page(cast.annotator, reverse("editor", args=[annotation.pk]))
+    page.get_by_role("button", name="Take this design").click()
+    page.get_by_role("button", name="Submit").click()
+    page.get_by_role("button", name="Withdraw", exact=True).click()
+    page.get_by_role("button", name="Set aside").click()
+    page.get_by_role("dialog").get_by_role("textbox").fill("The image is blank")
+    page.get_by_role("dialog").get_by_role("button", name="Set aside").click()
+    expect(page.get_by_text("Nothing waits for you")).to_be_visible()
+    assert fresh(annotation).state == "set_aside"
