@@ -6,6 +6,7 @@ from typing import cast
 
 import msgspec
 from django.db import InterfaceError, OperationalError, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator import blobs
@@ -26,22 +27,21 @@ SLICE_SECONDS = 5
 
 def work() -> None:
     """Each slice wakes the next as it begins, so one task is always left waiting for any thread that falls idle."""
-    deadline = time.monotonic() + SLICE_SECONDS
-    if not (run := claims.next_run()):
-        return
-    claims.wake_worker()
-    while run:
-        if run.state == Run.State.QUEUED:
-            _unpack(run)
-        else:
-            _score(run)
+    deadline, passed_on = time.monotonic() + SLICE_SECONDS, False
+    while run := claims.next_run():
+        claim, do = (claims.claim_run, _unpack) if run.state == Run.State.QUEUED else (claims.claim_results, _score)
+        if (held := claim(run)) is None:
+            continue
+        if not passed_on:
+            claims.wake_worker()
+            passed_on = True
+        do(run, held)
         finish(run)
-        run = claims.next_run() if time.monotonic() < deadline else None
+        if time.monotonic() > deadline:
+            return
 
 
-def _unpack(run: Run) -> None:
-    if (held := claims.claim_run(run)) is None:
-        return
+def _unpack(run: Run, held: QuerySet) -> None:
     try:
         with heartbeat(lambda: held.update(served_at=timezone.now())):
             unpack(run, held)
@@ -50,9 +50,7 @@ def _unpack(run: Run) -> None:
     claims.wake_worker()
 
 
-def _score(run: Run) -> None:
-    if (held := claims.claim_results(run)) is None:
-        return
+def _score(run: Run, held: QuerySet) -> None:
     try:
         with heartbeat(lambda: held.update(leased_at=timezone.now())):
             results = held.select_related("design__design_version", "design__library_version")

@@ -1,0 +1,121 @@
+"""Scoring with real workers and browsers, and with the faults that they meet."""
+
+import uuid
+from contextlib import suppress
+
+import psutil
+import pytest
+
+from annotator.models import DesignVersion
+from scoring.actions.releases import freeze_release
+from scoring.models import Run
+from scoring.tasks import score_slice, sweep_runs
+from scoring.work import claims, ves
+from tests.processes import kill
+from tests.releases import approved, hand_in
+from tests.services import wait_until
+
+pytestmark = pytest.mark.slow
+
+DESIGNS = [f"design-{number:02}" for number in range(20)]
+LEASE = 6
+
+
+@pytest.fixture
+def release(transactional_db, cast, project, make_annotation):
+    """Without images, so that no worker spends time on the encoder."""
+    for key in DESIGNS:
+        approved(cast, make_annotation, key, library="")
+    DesignVersion.objects.update(image="")
+    return freeze_release(cast.manager, project, "v1")
+
+
+def pages(keys=DESIGNS):
+    """New ones, which no cache has."""
+    return {f"{key}.html": f"<p>{key}</p><!-- {uuid.uuid4()} -->" for key in keys}
+
+
+def ended(run):
+    found = wait_until(lambda: Run.objects.filter(pk=run.pk).exclude(state__in=Run.ACTIVE).first(), 300)
+    assert (found.state, found.error) == ("done", "")
+    return found
+
+
+def mid_work(run):
+    wait_until(run.results.ended().exists, 300)
+
+
+def test_a_killed_workers_designs_go_to_the_next_and_none_is_scored_again(start, cast, release):
+    first = start("worker", LEASE_SECONDS=LEASE)
+    run = hand_in(cast.submitter, release, pages(), "t1")
+    mid_work(run)
+    kill(first)
+    kept = list(run.results.ended().values())
+    held = set(run.results.pending().exclude(claim="").values_list("pk", flat=True))
+
+    start("worker", LEASE_SECONDS=LEASE)
+
+    assert ended(run).report["statuses"]["scored"] == len(DESIGNS) > len(kept)
+    assert list(run.results.filter(pk__in=[row["id"] for row in kept]).values()) == kept
+    assert set(run.results.filter(attempts=2).values_list("pk", flat=True)) == held != set()
+
+
+def test_a_killed_browser_fails_no_design(start, cast, release):
+    worker = psutil.Process(start("worker").pid)
+    run = hand_in(cast.submitter, release, pages(), "t1")
+    mid_work(run)
+
+    killed = 0
+    for child in worker.children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            if "chrom" in child.name() or "headless" in child.name():
+                child.kill()
+                killed += 1
+
+    assert killed
+    assert run.results.pending().exists()
+    assert ended(run).report["statuses"]["scored"] == len(DESIGNS)
+
+
+def test_tasks_delivered_twice_to_two_workers_score_each_design_once(start, cast, release):
+    start("worker"), start("worker")
+    run = hand_in(cast.submitter, release, pages(), "t1")
+    for _ in range(12):
+        score_slice.apply_async(queue=claims.QUEUE)
+
+    assert ended(run).attempts == 1
+    assert list(run.results.values_list("attempts", "status")) == [(1, "scored")] * len(DESIGNS)
+
+
+def test_a_run_whose_task_was_dropped_is_scored_all_the_same(start, settings, cast, release):
+    run = hand_in(cast.submitter, release, {f"{key}.json": "{}" for key in DESIGNS})
+    assert [message.unlink() for message in settings.DATA.glob("queue/*.msg")]
+
+    start("worker", LEASE_SECONDS=LEASE)
+
+    assert ended(run).report["statuses"]["scored"] == len(DESIGNS)
+
+
+def test_ves_is_filled_in_from_stored_renders_once_the_weights_are_there(
+    request, start, cast, project, make_annotation, monkeypatch, tmp_path
+):
+    if not ves.available():
+        pytest.skip("the encoder's weights are not on this machine")
+    approved(cast, make_annotation, "orders", library="")
+    with monkeypatch.context() as patch:
+        patch.setenv("HF_HUB_CACHE", str(tmp_path))
+        without_weights = start("worker")
+    page = {"orders.html": f"<h1>{uuid.uuid4()}</h1>"}
+    before = ended(hand_in(cast.submitter, freeze_release(cast.manager, project, "v1"), page, "t1"))
+    kill(without_weights)
+    assert before.report["visual"]["ves"] is None
+    assert "weights" in before.report["ves_unavailable"]
+    before.results.update(output="")  # Nothing can be rendered again now.
+
+    request.getfixturevalue("eager")
+    sweep_runs()
+
+    after = Run.objects.get(pk=before.pk)
+    assert 0 < after.report["visual"]["ves"] < 1
+    assert after.report["visual"] | {"ves": None} == before.report["visual"]
+    assert (after.ves_missing, after.board != before.board) == (False, True)
