@@ -127,8 +127,8 @@ class Bundle:
         with _blaming(MANIFEST):
             self.manifest = decode_json(_needed(folder, MANIFEST).read(), Manifest)
             self.listings = _by_id(self.manifest.designs)
+            self.files = _checked(folder, self._sums) if self.manifest.files else folder
         self.name = self.manifest.name or folder.name
-        self.files = _checked(folder, self._sums) if self.manifest.files else folder
         self._libraries: dict[str | None, Library] = {None: NO_LIBRARY, "": NO_LIBRARY}
 
     def __len__(self) -> int:

@@ -29,7 +29,7 @@ def decode_text(data: bytes) -> str:
     try:
         return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
-        raise _not_unicode() from error
+        raise InputError(_("The text is not UTF-8. Save the file as UTF-8.")) from error
 
 
 @overload
@@ -43,7 +43,7 @@ def decode_json(data: bytes, shape: Any = Any) -> Any:
 
 def checked_json(data: bytes) -> bytes:
     """The same JSON as plain UTF-8, within the limits."""
-    if json.detect_encoding(data) != "utf-8":
+    if not data.isascii() or json.detect_encoding(data) != "utf-8":
         data = decode_text(data).encode()
     if b"\\" in data and SUSPECT_ESCAPE.search(data):
         data = ESCAPE.sub(lambda found: rb"\ufffd" if found[1] else found[0], data)
@@ -54,8 +54,6 @@ def checked_json(data: bytes) -> bytes:
 def decode_checked(data: bytes, shape: Any = Any) -> Any:
     try:
         return msgspec.json.decode(data, type=shape)
-    except UnicodeDecodeError as error:
-        raise _not_unicode() from error
     except msgspec.ValidationError as error:
         raise InputError(_("The JSON is not as expected: %(cause)s") % {"cause": error}) from error
     except msgspec.DecodeError as error:
@@ -94,7 +92,3 @@ def _malformed(data: bytes, message: str) -> InputError:
             "cause": found[1],
         }
     )
-
-
-def _not_unicode() -> InputError:
-    return InputError(_("The text is not UTF-8. Save the file as UTF-8."))

@@ -11,7 +11,7 @@ from annotator.design.geometry import Rect, bounds
 from annotator.design.layers import Layer, Outline, Sides, Style
 
 LARGEST_ICON = 96
-MOST_COVERS = 64
+MOST_COVERS = 32
 """Only the largest are tried, so that the work grows with the layers and not with their square."""
 OPAQUE = re.compile(r"#[0-9a-f]{3}|#[0-9a-f]{6}(ff)?|rgb\([\d\s,.]+\)|rgba\([\d\s,.]+,\s*1\s*\)", re.IGNORECASE)
 LONG_DECIMAL = re.compile(r"(\.\d\d)\d+(?![\deE])")
@@ -21,7 +21,7 @@ LENGTH = re.compile(r"(\d{1,9}(?:\.\d+)?)px")
 def refine(design: BundleDesign) -> Layer:
     """Prune what is hidden, empty or covered, flatten idle wrappers, merge icons, round, and share equal assets."""
     root = design.root
-    pruned = _Pruner().prune(root, _Place(root.rect, root.rect)) or replace(root, children=[])
+    pruned = _Pruner([]).prune(root, _Place(root.rect, root.rect)) or replace(root, children=[])
     first_with: dict[str, str] = {}
     used = {layer.image for layer in pruned.walk()}
     paths = {
@@ -41,8 +41,8 @@ class _Place:
 class _Pruner:
     """Goes from front to back, gathering the opaque areas that it has passed."""
 
-    def __init__(self) -> None:
-        self.covers: list[Rect] = []
+    def __init__(self, covers: list[Rect]) -> None:
+        self.covers = covers
 
     def prune(self, layer: Layer, place: _Place) -> Layer | None:
         style = layer.style
@@ -58,21 +58,30 @@ class _Pruner:
             square = layer.rotation % 90 == 0 and layer.shape == "rectangle"
             inner = solid.cut(_inset(layer.rect, *[_most(style.radius)] * 2)) if solid and square else None
         masked_from = next((at for at, child in enumerate(layer.children) if child.mask and child.visible), None)
-        # A blur carries what is covered out from under its cover. A Boolean shape's children are only its recipe.
-        behind = _Pruner() if style.blur else self
+        # A blur carries what is covered out from under its cover.
+        behind = _Pruner([]) if style.blur else self
+        in_front = dict.fromkeys(behind.covers if layer.layout else ())
         children: list[Layer] = []
+        # The children of a shape with outlines are only its recipe.
         for at, child in reversed(list(enumerate(layer.children if clip.area and not layer.outlines else []))):
             free = layer.type != "shape" and (masked_from is None or at < masked_from)
-            kept = behind.prune(child, _Place(clip, inner if free else None))
+            # An auto-layout can put its first child on top, and real exports leave that flag out.
+            pruner = _Pruner(list(in_front)) if layer.layout else behind
+            kept = pruner.prune(child, _Place(clip, inner if free else None))
+            if pruner is not behind:
+                behind.add([cover for cover in pruner.covers if cover not in in_front])
             if kept and (children or not kept.mask):
                 children.append(kept)
         if not children and not (_draws(layer) and self.shows(layer, place.clip)):
             return None
         if solid:
-            self.covers += [area.cut(solid) for area in _opaque_areas(layer)]
-            if len(self.covers) > 2 * MOST_COVERS:
-                self.covers = sorted(self.covers, key=lambda cover: -cover.area)[:MOST_COVERS]
+            self.add([area.cut(solid) for area in _opaque_areas(layer)])
         return replace(layer, children=children[::-1])
+
+    def add(self, covers: list[Rect]) -> None:
+        self.covers += covers
+        if len(self.covers) > 2 * MOST_COVERS:
+            self.covers = sorted(self.covers, key=lambda cover: -cover.area)[:MOST_COVERS]
 
     def shows(self, layer: Layer, clip: Rect) -> bool:
         style = layer.style

@@ -84,7 +84,7 @@ def parse(raw: bytes | Raw, shape: type[T]) -> T:
     """A part of an export whose bytes `jsonio` has checked."""
     try:
         return msgspec.json.decode(raw, type=shape)
-    except (msgspec.ValidationError, UnicodeDecodeError):
+    except msgspec.DecodeError:
         pass
     try:
         return msgspec.json.decode(retyped(bytes(raw)), type=shape, strict=False)
