@@ -9,7 +9,7 @@ from annotator.access import require_administrator, require_role
 from annotator.design.errors import InputError
 from annotator.errors import Refused
 from annotator.jobs import start_job
-from annotator.models import Event, Job, Role, User
+from annotator.models import Event, Role, User
 from scoring.generation.job import run_generation
 from scoring.generation.plan import METHODS, SELECTION
 from scoring.models import Endpoint, Generation, Release
@@ -50,10 +50,10 @@ def start_generation(
     generation = Generation(release=release, endpoint=endpoint, task=task, method=method, without=without)
     generation.plan()  # Refuses a method that does not fit.
     generation.name = _name(generation)
-    same = release.generations.filter(name=generation.name, task=task).listed()
-    if same.filter(job__state__in=[Job.State.QUEUED, Job.State.RUNNING]).exists():
+    earlier = Generation.objects.filter(release=release)
+    if earlier.under_way().filter(name=generation.name, task=task).exists():
         raise Refused(_("The same generation is already under way."))
-    if not endpoint and same.exclude(submission=None).exists():
+    if not endpoint and method not in earlier.lacking_baselines():
         raise Refused(_("This release already has that baseline."))
     _start(actor, generation, ask=True)
     return generation
@@ -68,8 +68,7 @@ def add_baseline(actor: User, release: Release, method: str) -> Generation:
 def stop_generation(actor: User, generation: Generation) -> None:
     """Replies that are on their way are still kept."""
     require_role(actor, generation.release.project, Role.MANAGER)
-    active = Generation.objects.filter(pk=generation.pk, job__state__in=[Job.State.QUEUED, Job.State.RUNNING])
-    if not active.update(stopping=True):
+    if not Generation.objects.under_way().filter(pk=generation.pk).update(stopping=True):
         raise Refused(_("This generation is not under way."))
     Event.log(actor, "generation_stopped", generation.release.project, generation=generation.pk)
 

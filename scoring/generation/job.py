@@ -17,6 +17,7 @@ from annotator.errors import Refused
 from annotator.models import Job, Role
 from scoring.actions.runs import start_run
 from scoring.actions.submissions import publish, submit
+from scoring.generation.plan import BASELINES
 from scoring.models import Generation, PaidReply, Release, Run
 
 REPORT_SECONDS = 0.5
@@ -114,7 +115,9 @@ def _hand_in(job: Job, generation: Generation, stream: IO[bytes]) -> None:
     run.refresh_from_db()
     if run.state == Run.State.READY:
         start_run(job.actor, run)
-    if not generation.endpoint:
+    if generation.method in BASELINES:
+        # Opening the references cannot have helped a rule, so it ranks with what was submitted before.
+        Run.objects.filter(pk=run.pk).update(after_opening=False)
         publish(job.actor, run.submission)
     Generation.objects.filter(pk=generation.pk).update(submission=run.submission)
     generation.replies.all().delete()

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from annotator.models import Job, Project, Role, User
 from scoring.engine.results import Task
 from scoring.generation.metadata import Ablation
-from scoring.generation.plan import CONCURRENCY, METHODS, MOST_CONCURRENCY, Plan
+from scoring.generation.plan import BASELINES, CONCURRENCY, METHODS, MOST_CONCURRENCY, Plan
 from scoring.generation.transport import CEILING, LONGEST_TIMEOUT, TIMEOUT, Connection
 from scoring.models.releases import Release
 from scoring.models.runs import Submission
@@ -93,6 +93,17 @@ class Endpoint(models.Model):
 class GenerationQuerySet(models.QuerySet["Generation"]):
     def for_user(self, user: User) -> Self:
         return self.filter(release__project__in=Project.objects.for_user(user, Role.MANAGER))
+
+    def under_way(self) -> Self:
+        return self.filter(job__state__in=[Job.State.QUEUED, Job.State.RUNNING])
+
+    def baselines(self) -> Self:
+        return self.filter(method__in=BASELINES)
+
+    def lacking_baselines(self) -> list[str]:
+        """Of one release's generations: the baselines that it has neither submitted nor under way."""
+        present = set((self.under_way() | self.exclude(submission=None)).values_list("method", flat=True))
+        return [method for method in BASELINES if method not in present]
 
     def listed(self) -> Self:
         return self.select_related("release__project", "job").defer("manifest")
