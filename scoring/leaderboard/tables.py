@@ -91,7 +91,7 @@ def columns_of(task: Task, name: str = "all") -> list[Column]:
     return [engine.mean_f1_column(), *(column for part in PARTS[name] for column in part(task)), coverage]
 
 
-def leaderboard(board: Board, sort: str = "f1") -> Leaderboard:
+def leaderboard(board: Board, sort: str = "f1", columns: str = "all") -> Leaderboard:
     """A table without the column `sort` is ranked by its mean F1."""
     groups = defaultdict(list)
     for run in board.runs.values():
@@ -102,13 +102,13 @@ def leaderboard(board: Board, sort: str = "f1") -> Leaderboard:
         slice=board.slice,
         designs=len(board.places),
         slices=board.slices.listed(board.readable),
-        tables=[_table(board, groups[key], sort) for key in sorted(groups)],
+        tables=[_table(board, groups[key], sort, columns) for key in sorted(groups)],
     )
 
 
-def _table(board: Board, runs: list[Run], sort: str) -> Table:
+def _table(board: Board, runs: list[Run], sort: str, column_set: str) -> Table:
     task = task_of(runs[0])
-    columns = columns_of(task)
+    columns = columns_of(task, column_set)
     rows = [_row(board, run, columns) for run in reversed(runs)]
     _rank(rows, next((column for column in columns if column.key == sort), columns[0]))
     mean = {}

@@ -52,16 +52,15 @@ def page(request: Request, project: str, template: str, fill: Callable[[Board, C
     found = get_project(request.user, project)
     query = cleaned(Query(request.GET))
     releases = Release.objects.for_user(request.user).filter(project=found).defer("credits", "counts")
-    if query["release"] is None:
-        scored = Run.objects.for_user(request.user).done().values("release")
-        release = releases.filter(pk__in=scored).first() or releases.first()
-    else:
-        release = get_object_or_404(releases, pk=query["release"])
     context = {"project": found, "section": "leaderboard", "manages": has_role(request.user, found, Role.MANAGER)}
-    if release is None:
+    if not (releases or query["release"]):
         return render(request, "scoring/leaderboard/page.html", context)
 
+    release = get_object_or_404(releases, pk=query["release"]) if query["release"] else releases[0]
     board = Board(request.user, release, query["slice"])
+    if not (board.runs or query["release"]):
+        release = releases.filter(pk__in=Run.objects.for_user(request.user).done().values("release")).first() or release
+        board = Board(request.user, release, query["slice"])
     if query["export"]:
         return export_response(leaderboard(board, query["sort"]), query["export"], query["columns"] or "paper")
     chosen = {board.slice: len(board.places)} if board.slice else {}
@@ -79,10 +78,8 @@ def page(request: Request, project: str, template: str, fill: Callable[[Board, C
 
 
 def tables(board: Board, query: Context) -> Context:
-    shown = [
-        _shown(table, columns_of(table.task, query["columns"] or "paper"), query["sort"])
-        for table in leaderboard(board, query["sort"]).tables
-    ]
+    columns, sort = query["columns"] or "paper", query["sort"]
+    shown = [_shown(table, columns_of(table.task, columns), sort) for table in leaderboard(board, sort, columns).tables]
     return {"tables": shown, "column_sets": COLUMN_SETS, "formats": FORMATS}
 
 
@@ -125,7 +122,7 @@ def _chosen(columns: list[Column], key: str) -> Column:
 
 
 def _ranked(board: Board) -> list[Run]:
-    return [board.runs[row.run] for table in leaderboard(board).tables for row in table.rows]
+    return [board.runs[row.run] for table in leaderboard(board, columns="paper").tables for row in table.rows]
 
 
 def components(board: Board, query: Context) -> Context:

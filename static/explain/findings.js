@@ -18,6 +18,7 @@ export class Findings {
   /** @param {any} data @param {(point: Point) => void} pick @param {((point: Point) => void) | null} flag */
   constructor(data, pick, flag) {
     this.names = new Map(data.dimensions.map(({ dimension, label }) => [dimension, label]));
+    this.offset = data.offset;
     this.pick = pick;
     this.flag = flag && button(gettext("Flag the reference"), () => flag(this.chosen), { class: "small flag" });
   }
@@ -65,6 +66,20 @@ export class Findings {
     if (focused) row.firstChild.focus();
   }
 
+  /** How far the output's box is from the reference's, in pixels, after calibration. */
+  #gap(wanted, found) {
+    const gaps = {
+      x: found.x - this.offset[0] - wanted.x,
+      y: found.y - this.offset[1] - wanted.y,
+      width: found.width - wanted.width,
+      height: found.height - wanted.height,
+    };
+    return Object.entries(gaps)
+      .filter(([, gap]) => Math.abs(gap) >= 1)
+      .map(([name, gap]) => `${name}\u00a0${gap > 0 ? "+" : "−"}${Math.round(Math.abs(gap))}`)
+      .join(", ");
+  }
+
   /** @param {Point} point */
   #row(point) {
     const { entry, candidate, outcome, dimension } = point;
@@ -76,11 +91,13 @@ export class Findings {
     const facts = [
       other?.label && (partnered ? other.label !== subject.label && other.label : interpolate(words, other)),
       outcome === "matched" && point.iou && `IoU ${point.iou.toFixed(2)}`,
+      outcome !== "matched" && !partnered && point.iou && this.#gap(entry.rect, candidate.rect),
       subject.required === false && gettext("optional"),
       place,
     ];
+    const text = point.text && h("span", { class: "truncate muted" }, `“${point.text}”`);
     const content = [
-      h("span", { class: "title" }, chip(dimension), this.names.get(dimension), h("code", {}, subject.label)),
+      h("span", { class: "title" }, chip(dimension), this.names.get(dimension), h("code", {}, subject.label), text),
       ...point.reasons.map((reason) => h("span", { class: "reason" }, reason)),
       h("span", { class: "muted small" }, facts.filter(Boolean).join(" · ")),
     ];

@@ -74,8 +74,8 @@ export class Pictures {
     this.panes.forEach(({ overlay }, side) => {
       const shapes = points.map((point) => ({
         rect: this.#rectOf(point, side),
-        className: `${kindOf(point.dimension)} ${point.outcome} ${subjectOf(point).required === false ? "optional" : ""}`,
-        label: costs(point) && this.#labelled(point, side) && OUTCOMES[point.outcome].sign + letterOf(point.dimension),
+        className: `${kindOf(point.dimension)} ${point.outcome} ${this.#marks(point, side)}`,
+        label: costs(point) && this.#belongs(point, side) && OUTCOMES[point.outcome].sign + letterOf(point.dimension),
       }));
       overlay.draw(
         "points",
@@ -99,9 +99,17 @@ export class Pictures {
     else this.viewport.reveal(box);
   }
 
-  /** A miss is tagged on the design and an extra on the output, so that the tags stay few. */
-  #labelled(point, side) {
-    return this.panes.length === 1 || Boolean(side) === (point.outcome === "extra");
+  get #single() {
+    return this.panes.length === 1 || this.element.dataset.view !== "side";
+  }
+
+  /** A miss is tagged on the design and an extra on the output. On the other side, each is only a faint outline. */
+  #belongs(point, side) {
+    return this.#single || Boolean(side) === (point.outcome === "extra");
+  }
+
+  #marks(point, side) {
+    return `${subjectOf(point).required === false ? "optional" : ""} ${this.#belongs(point, side) ? "" : "echo"}`;
   }
 
   /** An entry and a candidate in one side's pixels, which calibration tells apart. @param {Point} point */
@@ -128,7 +136,7 @@ export class Pictures {
       {
         rect: candidate,
         className: "found",
-        label: (side || !entry) && name(gettext("Output %(label)s"), point.candidate),
+        label: (side || !entry || this.#single) && name(gettext("Output %(label)s"), point.candidate),
       },
     ].filter(({ rect }) => rect);
   }

@@ -52,7 +52,7 @@ function flag(point) {
   globalThis.htmx.ajax("GET", `${links.flag}?${new URLSearchParams({ entry })}`, { target });
 }
 
-/** Buttons of which at most one is pressed. @param {string} label @param {[string, any, () => void][]} choices */
+/** Buttons of which at most one is pressed. Each choice is a key and its button's content. */
 function switcher(className, label, choices, change) {
   const buttons = new Map(choices.map(([key, content]) => [key, button(content, () => change(key))]));
   const element = h("div", { class: className, role: "group", "aria-label": label }, [...buttons.values()]);
@@ -69,6 +69,7 @@ const comparable = Boolean(links.image && links.render);
 function setView(view) {
   views.press(view);
   pictures.setView(view);
+  draw();
 }
 
 const score = ({ dimension, label, f1, counts }) => [
@@ -165,7 +166,6 @@ fill(
 await pictures.open();
 setView("side");
 filter("");
-draw();
 
 const go = (href) => href && location.assign(href);
 const zoom = (factor) => pictures.viewport.zoomTo(pictures.viewport.view.zoom * factor);

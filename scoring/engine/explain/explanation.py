@@ -17,6 +17,7 @@ from scoring.engine.explain.wording import shortened, word
 from scoring.engine.results import DesignResult, Status, Task
 
 LONGEST_LABEL = 80
+ROW_HEIGHT = 8
 
 
 class Point(Struct):
@@ -27,6 +28,8 @@ class Point(Struct):
     entry: Item | None
     candidate: Item | None
     iou: float | None
+    text: str
+    """The first words that the design has there, to know it by."""
     reasons: list[str]
     layers: list[Rect]
     """The boxes of the layers that the reasons name."""
@@ -129,14 +132,25 @@ def _point(finding: Finding, result: DesignResult, tree: LayerTree) -> Point:
         entry=entry,
         candidate=candidate,
         iou=finding.iou,
+        text=_first_text(finding, result.offset, tree),
         reasons=reasons if result.status == "scored" else [],
         layers=[tree.boxes[layer] for layer in named],
     )
 
 
+def _first_text(finding: Finding, offset: tuple[float, float], tree: LayerTree) -> str:
+    if finding.outcome == "extra":
+        rect = finding.candidate and finding.candidate.rect and finding.candidate.rect.moved(-offset[0], -offset[1])
+    else:
+        rect = finding.entry and finding.entry.rect
+    texts = [(tree.boxes[one], tree.layers[one].text) for one in tree.members_in(rect)] if rect else []
+    first = min(((box.y // ROW_HEIGHT, box.x, text) for box, text in texts if text.strip()), default=None)
+    return shortened(first[-1], LONGEST_LABEL) if first else ""
+
+
 def _place(point: Point) -> tuple[float, float, float]:
     item = point.candidate if point.outcome == "extra" else point.entry
-    return (item.rect.y // 8, item.rect.x, -item.rect.area) if item and item.rect else (-1e9, 0, 0)
+    return (item.rect.y // ROW_HEIGHT, item.rect.x, -item.rect.area) if item and item.rect else (-1e9, 0, 0)
 
 
 def _remarks(result: DesignResult) -> list[str]:

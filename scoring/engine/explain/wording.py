@@ -7,6 +7,7 @@ import msgspec
 from annotator.design.findings import Finding, Reason
 from annotator.design.members import LayerTree
 from annotator.design.text import _, gettext_noop
+from scoring.engine.props import agree
 
 NAMED_LAYERS = 4
 LONGEST_VALUE = 160
@@ -16,7 +17,6 @@ WORDS = {
     "rule": gettext_noop("justify-content is %(found)s, expected %(expected)s"),
     "axis": gettext_noop("The main axis is %(found)s, expected %(expected)s"),
     "mode": gettext_noop("position is %(found)s, expected %(expected)s"),
-    "prop": gettext_noop("%(name)s is %(found)s, expected %(expected)s"),
     "empty": gettext_noop("It holds no layer that shows"),
     "one-child": gettext_noop("A container with one child can only be the Group of the one layer that it holds"),
     "unmatched": gettext_noop("Props count only once the component matches"),
@@ -63,17 +63,29 @@ def word(reason: Reason, finding: Finding, tree: LayerTree) -> str:
             names = _listed([layer.text or layer.name or layer.id for layer in layers], reason.count)
             words = LAYER_WORDS[reason.code, finding.dimension == "component", reason.count == 1]
             return _(words) % {"count": reason.count, "layers": names}
-        case "prop" if reason.found is None:
-            return _("%(name)s is not set, expected %(expected)s") % {
-                "name": reason.name,
-                "expected": _value(reason.expected),
-            }
-        case "prop" if _value(reason.found) == _value(reason.expected) and reason.found != reason.expected:
-            # They differ only in their type, or past the point where they would be cut short.
-            values = {"found": _json(reason.found), "expected": _json(reason.expected)}
-        case _:
-            values = {"found": _value(reason.found), "expected": _value(reason.expected)}
-    return _(WORDS[reason.code]) % {"name": reason.name, **values}
+        case "prop":
+            return _prop_words(reason.name, reason.found, reason.expected)
+    return _(WORDS[reason.code]) % {"found": _value(reason.found), "expected": _value(reason.expected)}
+
+
+def _prop_words(name: str, found: object, expected: object) -> str:
+    """Of a list or an object, it names the first part that is wrong, as in `columns[2].title`."""
+    if isinstance(found, list) and isinstance(expected, list):
+        if len(found) != len(expected):
+            return _prop_words(f"{name}.length", len(found), len(expected))
+        for number, (given, wanted) in enumerate(zip(found, expected, strict=True)):
+            # An option written as its label alone is compared with an object by a rule of its own.
+            if isinstance(given, dict) == isinstance(wanted, dict) and not agree(given, wanted):
+                return _prop_words(f"{name}[{number}]", given, wanted)
+    if isinstance(found, dict) and isinstance(expected, dict):
+        for key, wanted in expected.items():
+            if not agree(found.get(key), wanted):
+                return _prop_words(f"{name}.{key}", found.get(key), wanted)
+    show = _value if type(found) is type(expected) or found is None else _json
+    values = {"name": name, "found": show(found), "expected": show(expected)}
+    if found is None:
+        return _("%(name)s is not set, expected %(expected)s") % values
+    return _("%(name)s is %(found)s, expected %(expected)s") % values
 
 
 def shortened(text: str, longest: int) -> str:
@@ -89,9 +101,9 @@ def _listed(names: list[str], count: int) -> str:
 def _value(value: object) -> str:
     """A keyword stands bare, and other text in quotes."""
     if not isinstance(value, str):
-        return shortened(_json(value), LONGEST_VALUE)
+        return _json(value)
     return shortened(value if value.isascii() and len(value.split()) == 1 else f"“{value}”", LONGEST_VALUE)
 
 
 def _json(value: object) -> str:
-    return msgspec.json.encode(value).decode()[:2000]
+    return shortened(msgspec.json.encode(value).decode(), LONGEST_VALUE)

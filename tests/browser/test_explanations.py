@@ -1,0 +1,122 @@
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+from django.urls import reverse
+from playwright.sync_api import expect
+
+from review.models import Flag
+from scoring.actions.releases import open_release
+from tests import samples
+from tests.releases import T2_ANSWER, answers, frozen, hand_in
+
+pytestmark = pytest.mark.slow
+
+INJECTED = "// </script><img src=x onerror=\"document.title='ran'\">"
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    """A static report on a page with one wrong prop and one wrong position, and on one that does not build."""
+    folder = tmp_path_factory.mktemp("report")
+    wrong = samples.T1_REPLY.replace('type="primary"', 'type="dashed"').replace("absolute", "fixed")
+    outputs = {
+        "wrong #1": wrong.replace("import ", f"{INJECTED}\nimport ", 1),
+        "broken": samples.T1_REPLY.replace("import ", "\n\nconst = 1;\nimport ", 1),
+    }
+    (folder / "outputs").mkdir()
+    for key, reply in outputs.items():
+        shutil.copytree(samples.CONFORMANCE / "t1/bundle/designs/exact", folder / "bundle/designs" / key)
+        (folder / f"outputs/{key}.txt").write_text(reply, encoding="utf-8")
+    designs = [{"id": key, "library": "antd"} for key in outputs]
+    (folder / "bundle/manifest.json").write_text(
+        json.dumps({"format": "layermark-bundle", "version": 1, "designs": designs})
+    )
+    arguments = [
+        "score",
+        folder / "bundle",
+        folder / "outputs",
+        "--task=t1",
+        "--skip-visual",
+        "--report",
+        folder / "pages",
+    ]
+    subprocess.run([sys.executable, "-m", "layermark", *arguments], check=True)
+    return folder / "pages"
+
+
+@pytest.fixture
+def from_disk(browser, report):
+    page = browser.new_page(viewport={"width": 1366, "height": 768})
+    errors = []
+    page.on("pageerror", errors.append)
+
+    def visit(key):
+        page.goto((report / "index.html").as_uri())
+        page.get_by_role("link", name=key).click()
+        expect(page.locator(".finding").first).to_be_visible()
+        return page
+
+    yield visit
+    page.close()
+    assert not errors
+
+
+def test_keys_step_through_the_misses_and_each_leads_to_its_line(from_disk):
+    page = from_disk("wrong #1")
+    expect(page.locator(".lines")).to_contain_text(INJECTED)
+
+    page.keyboard.press("j")
+
+    expect(page.locator(".finding[aria-current]")).to_contain_text("type is dashed, expected primary")
+    expect(page.locator(".lines [aria-current]")).to_contain_text('type="dashed"')
+    expect(page.locator("[data-sheet=selection] rect")).to_have_count(4)
+    page.keyboard.press("j")
+    expect(page.locator(".finding[aria-current]")).to_contain_text("Nothing near it is absolute, fixed or sticky")
+    assert page.locator("img").count() == 0
+
+
+def test_the_two_pictures_zoom_together_also_after_a_swipe(from_disk):
+    page = from_disk("wrong #1")
+    design, render = page.locator(".stage").all()
+    before = design.get_attribute("style")
+
+    page.locator(".pane").last.hover()
+    page.mouse.wheel(0, 40)
+    expect(design).not_to_have_attribute("style", before)
+    page.get_by_role("button", name="Swipe").click()
+    expect(page.locator(".pane").last).to_be_hidden()
+    expect(page.get_by_role("slider")).to_be_visible()
+    page.keyboard.press("+")
+    page.keyboard.press("1")
+
+    expect(render).to_have_css("transform", design.evaluate("stage => getComputedStyle(stage).transform"))
+
+
+def test_a_build_error_shows_at_its_line(from_disk):
+    page = from_disk("broken")
+
+    expect(page.locator(".lines [aria-current] code")).to_have_text("const = 1;")
+    expect(page.locator(".lines [aria-current] .notice")).to_contain_text("The build failed")
+
+
+def test_a_team_goes_from_the_leaderboard_to_a_miss_and_flags_its_entry(
+    eager, cast, project, make_annotation, open_page
+):
+    release = frozen(cast, project, make_annotation)
+    hand_in(cast.submitter, release, answers() | {"orders.json": T2_ANSWER.replace('"Switch"', '"Checkbox"')})
+    open_release(cast.manager, release)
+    page = open_page(cast.submitter, reverse("leaderboard", args=[project.slug]))
+
+    page.get_by_role("link", name="Components").click()
+    page.get_by_role("row", name="Switch Checkbox").get_by_role("link").click()
+    expect(page.locator(".finding[aria-current]")).to_contain_text("Checkbox where Switch is required")
+    page.get_by_role("button", name="Flag the reference").click()
+    page.get_by_label("What is wrong with the reference?").fill("It has a tick.")
+    page.get_by_role("button", name="Send to the managers").click()
+
+    expect(page.get_by_role("dialog")).to_contain_text("managers’ inbox")
+    switch = next(entry for entry in samples.ENTRIES if entry.get("type") == "Switch")
+    assert list(Flag.objects.values_list("entry_id", "text")) == [(switch["id"], "It has a tick.")]

@@ -1,0 +1,252 @@
+import csv
+import json
+from io import StringIO
+
+import numpy as np
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
+
+from scoring.actions.releases import open_release
+from scoring.actions.submissions import publish
+from scoring.engine.columns import report_values
+from scoring.engine.results import DIMENSIONS, RULES_VERSION
+from scoring.leaderboard import slices
+from scoring.leaderboard.statistics import design_row, differences, estimates
+from scoring.leaderboard.summary import summarize
+from scoring.models import Result, Run, Submission
+from tests.releases import KEYS, T2_ANSWER, answers, hand_in
+
+PAGES = ("leaderboard", "leaderboard-charts", "leaderboard-components", "leaderboard-compare")
+PERFECT, HALF, NOTHING = [4, 4, 4, 4], [4, 4, 2, 2], [0, 4, 0, 0]
+
+
+@pytest.fixture(autouse=True)
+def fresh_slices():
+    """These tests tag frozen designs, which the app never does."""
+    slices.slices_of.cache_clear()
+
+
+@pytest.fixture
+def finished(cast, release):
+    """A done run with these counts in every dimension, for the designs in the order of `KEYS`."""
+
+    def make(name, counts, task="t1", ves=(0.9, 0.9, 0.9), **fields):
+        submission = Submission.objects.create(project=release.project, name=name, task=task, created_by=cast.manager)
+        fields = {"rules": RULES_VERSION, "state": "done"} | fields
+        run = Run.objects.create(submission=submission, release=release, created_by=cast.manager, **fields)
+        for key, four, one in zip(KEYS, counts, ves, strict=True):
+            Result.objects.create(
+                run=run,
+                design=release.designs.get(key=key),
+                status="missing" if four == NOTHING else "scored",
+                counts=dict.fromkeys(DIMENSIONS[task], four),
+                visual={"cv": 25 * four[2], "ves": one, "mae": 1 - four[2] / 4},
+                quality={} if four == NOTHING else {"rur": four[2] / 8},
+            )
+        run.board = summarize(run)
+        run.save()
+        return run
+
+    return make
+
+
+@pytest.fixture
+def tables(cast, release, api_for):
+    def get(user=cast.manager, **query):
+        return api_for(user).get(reverse("api-leaderboard", args=[release.pk]), query).json()["tables"]
+
+    return get
+
+
+def rows_of(counts):
+    return np.array([design_row("t2", True, dict.fromkeys(DIMENSIONS["t2"], four), {}) for four in counts])
+
+
+def test_scores_are_pooled_from_counts_and_failures_stay_in(finished, tables):
+    finished("m", [[1, 1, 1, 1], [9, 3, 3, 2], NOTHING], ves=(0.9, None, 0))
+
+    scores = {key: score["value"] for key, score in tables()[0]["rows"][0]["scores"].items()}
+
+    # Precision is 4 / 10 and recall 3 / 8. Quality is over the two pages that rendered.
+    assert scores["group"] == scores["f1"] == pytest.approx(2 * 0.4 * 0.375 / 0.775)
+    assert (scores["cv"], scores["rur"], scores["coverage"]) == (100 / 3, 0.25, 2 / 3)
+    assert scores["ves"] is scores["apr"] is None
+
+
+def test_the_board_gives_the_reports_own_numbers(eager, cast, release, tables):
+    run = hand_in(cast.submitter, release, answers() | {"cart.json": '{"groups": [7]}', "orders.json": "Sorry"})
+
+    scores = tables()[0]["rows"][0]["scores"]
+
+    reported = {key: value for key, value in report_values(run.report).items() if value is not None}
+    assert len(reported) == 12
+    assert {key: scores[key]["value"] for key in reported} == reported
+
+
+def test_ties_share_a_rank_and_lower_mae_ranks_higher(finished, tables):
+    for name, four in (("weak", HALF), ("first", PERFECT), ("second", PERFECT)):
+        finished(name, [four] * 3)
+
+    for sort in ("f1", "mae"):
+        ranking = [(row["rank"], row["model"]) for row in tables(sort=sort)[0]["rows"]]
+        assert ranking == [(1, "first"), (1, "second"), (3, "weak")]
+    assert tables()[0]["mean"]["type"]["value"] == pytest.approx(2.5 / 3)
+
+
+def test_other_rules_and_late_submissions_rank_apart(finished, tables):
+    finished("old", [PERFECT] * 3, rules="0")
+    finished("late", [PERFECT] * 3, after_opening=True)
+    finished("sealed", [HALF] * 3)
+
+    assert [[(row["rank"], row["model"]) for row in table["rows"]] for table in tables()] == [
+        [(1, "sealed")],
+        [(1, "late")],
+        [(1, "old")],
+    ]
+
+
+def test_t3_shows_its_change_from_the_same_models_t1_at_the_shown_precision(finished, tables):
+    finished("Model", [[3, 3, 1, 1]] * 3)
+    finished("Other", [PERFECT] * 3)
+    finished("model", [[3, 3, 2, 2]] * 3, "t3")
+
+    t3 = tables()[1]
+
+    assert t3["rows"][0]["scores"]["type"]["change"] == t3["mean"]["type"]["change"] == 0.3334  # 66.67 - 33.33
+
+
+def test_a_slice_pools_only_its_designs(release, finished, tables):
+    release.designs.exclude(key="orders").update(tags={"domain": "C"})
+    finished("m", [PERFECT, NOTHING, HALF])
+
+    first, again = (tables(slice="domain=C")[0]["rows"][0]["scores"]["type"] for _time in range(2))
+
+    assert first == again == {"value": 0.75, "low": 0.5, "high": 1, "change": None}
+
+
+def test_a_team_sees_its_own_runs_and_published_ones(eager, cast, release, tables):
+    hand_in(cast.submitter, release, name="own")
+    hand_in(cast.rival, release, name="private")
+    publish(cast.rival, hand_in(cast.rival, release, name="published").submission)
+
+    assert [row["model"] for row in tables(cast.submitter)[0]["rows"]] == ["own", "published"]
+
+
+def test_a_sealed_release_gives_a_team_nothing_by_design_type_or_small_slice(eager, cast, release, api_for, client_for):
+    release.designs.filter(key="cart").update(tags={"domain": "probe"})
+    wrong = T2_ANSWER.replace('"Switch"', '"Checkbox"')
+    first, second = hand_in(cast.submitter, release), hand_in(cast.submitter, release, answers() | {"cart.json": wrong})
+    api, client = api_for(cast.submitter), client_for(cast.submitter)
+
+    def ask():
+        return (
+            api.get(reverse("api-leaderboard", args=[release.pk]), {"slice": "domain=probe"}),
+            api.get(reverse("api-run-components", args=[second.pk])),
+            api.get(reverse("api-run-comparison", args=[first.pk]), {"second": second.pk}).json(),
+            b"".join(client.get(reverse(page, args=["shop"])).content for page in PAGES),
+        )
+
+    sliced, types, comparison, pages = ask()
+    assert (sliced.status_code, types.status_code, comparison["designs"]) == (400, 403, None)
+    assert comparison["scores"]["component"]["difference"] == pytest.approx(1 / 9)
+    assert not any(word in pages for word in (b"Switch", b"cart", b"probe"))
+
+    open_release(cast.manager, release)
+    sliced, types, comparison, pages = ask()
+    assert (sliced.json()["designs"], [gap["design"] for gap in comparison["designs"]]) == (1, ["cart"])
+    assert types.json()["confusions"] == [{"type": "Switch", "detail": "Checkbox", "times": 1, "example": "cart"}]
+    assert {row["type"]: row["recall"] for row in types.json()["types"]}["Switch"] == 2 / 3
+    assert all(word in pages for word in (b"Switch", b"cart", b"probe"))
+
+
+def test_a_sealed_slice_needs_enough_designs_on_both_sides():
+    found = slices.Slices(["key"] * 60, {f"size={size}": [0] * size for size in (19, 20, 40, 41)})
+
+    assert list(found.listed(readable=False).values()) == [20, 40]
+
+
+def test_unlike_runs_are_not_compared(cast, finished, api_for):
+    run = finished("m", [HALF] * 3)
+
+    for other in (finished("m", [HALF] * 3, "t2"), finished("m", [HALF] * 3, rules="0")):
+        reply = api_for(cast.manager).get(reverse("api-run-comparison", args=[run.pk]), {"second": other.pk})
+        assert reply.status_code == 400
+
+
+def test_the_interval_is_seeded_and_as_wide_as_theory_says():
+    rows = rows_of([[1, 1, n % 2, n % 2] for n in range(400)])
+
+    alone, together = estimates([("t2", rows)])[0], estimates([("t2", rows[::-1]), ("t2", rows)])[1]
+
+    # A share of 0.5 over 400 designs has a standard error of 0.025.
+    assert alone == together
+    assert alone["group"] == pytest.approx((0.5, 0.5 - 1.96 * 0.025, 0.5 + 1.96 * 0.025), abs=0.005)
+
+
+def test_the_paired_test_finds_a_steady_gain_that_overlapping_intervals_hide():
+    matched = [n % 20 for n in range(40)]
+    better, worse = (rows_of([[20, 20, n + gain, n + gain] for n in matched]) for gain in (1, 0))
+
+    first, second = (found["group"] for found in estimates([("t2", better), ("t2", worse)]))
+    gain, none = differences("t2", better, worse)["group"], differences("t2", worse, worse)["group"]
+
+    assert first.low < second.high
+    assert (gain.estimate, gain.p) == (pytest.approx((0.05, 0.05, 0.05)), 1 / 2001)
+    assert none == ((0, 0, 0), 1)
+
+
+def test_three_designs_cannot_make_a_difference_significant():
+    # Two of the eight ways to swap them give a difference this large.
+    assert differences("t2", rows_of([PERFECT] * 3), rows_of([HALF] * 3))["f1"].p == pytest.approx(0.25, abs=0.03)
+
+
+def test_names_stay_text_in_every_export_and_page(cast, finished, client_for):
+    name = r"=a|<b>*c*&\input{x}%模型"
+    for task in DIMENSIONS:
+        finished(name, [HALF] * 3, task)
+    client = client_for(cast.manager)
+
+    def exported(form):
+        return client.get(reverse("leaderboard", args=["shop"]), {"export": form}).content.decode("utf-8-sig")
+
+    assert {row["model"] for row in csv.DictReader(StringIO(exported("csv")))} == {f"'{name}"}
+    assert json.loads(exported("json"))["tables"][0]["rows"][0]["model"] == name
+    assert r"| 1 | =a\|\<b\>\*c\*\&\\input\{x\}%模型 |  | 50.00 |" in exported("markdown")
+    assert r"1 & =a\textbar{}\textless{}b\textgreater{}*c*\&\textbackslash{}input\{x\}\%模型 &" in exported("latex")
+    for page in PAGES:
+        content = client.get(reverse(page, args=["shop"])).content.decode()
+        assert "&lt;b&gt;" in content
+        assert "<b>" not in content
+
+
+def test_the_tables_read_no_result_and_no_more_queries_for_more_runs(cast, finished, client_for):
+    client = client_for(cast.manager)
+
+    def queries():
+        client.get(reverse("leaderboard", args=["shop"]))
+        with CaptureQueriesContext(connection) as captured:
+            assert client.get(reverse("leaderboard", args=["shop"])).status_code == 200
+        return [query["sql"] for query in captured]
+
+    finished("m", [HALF] * 3)
+    few = queries()
+    for task in DIMENSIONS:
+        finished("n", [HALF] * 3, task)
+
+    assert len(queries()) == len(few)
+    assert not any("scoring_result" in sql for sql in few)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_odd_queries_and_empty_boards_give_no_server_error(cast, release, finished, client_for, page):
+    client, url = client_for(cast.manager), reverse(page, args=["shop"])
+    assert b"No scores on this release yet" in client.get(url).content
+    finished("nothing required", [[0, 0, 0, 0]] * 3, ves=[None] * 3)
+    finished("nothing found", [NOTHING] * 3, "t3")
+
+    expected = {"": 200, "sort=%F0&visual=ves": 200, "columns=quality": 200, "columns=x": 400, "slice=x": 400}
+    expected |= {"release=x": 400, f"release={10**30}": 404, "export=latex&columns=ratios": 200}
+
+    assert {query: client.get(f"{url}?{query}").status_code for query in expected} == expected
