@@ -99,5 +99,5 @@ def pooled(counts: Iterable[dict[str, list[int]]]) -> dict[str, Agreement]:
 
 
 def project_agreement(user: User, project: Project) -> dict[str, Agreement]:
-    pairs = Pair.objects.for_user(user).filter(design__in=project.designs.active(), counts__isnull=False)
-    return pooled(pairs.values_list("counts", flat=True))
+    pairs = Pair.objects.for_user(user).filter(design__in=project.designs.active())
+    return pooled(filter(None, pairs.values_list("counts", flat=True)))

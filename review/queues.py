@@ -43,7 +43,8 @@ def with_reviewer(user: User) -> QuerySet[Annotation]:
 
 
 def set_aside(user: User) -> QuerySet[Annotation]:
-    return _active(user, Role.MANAGER).filter(state=State.SET_ASIDE).order_by("updated_at")
+    rows = _active(user, Role.MANAGER) & Annotation.objects.for_user(user)
+    return rows.filter(state=State.SET_ASIDE).order_by("updated_at")
 
 
 def open_flags(user: User) -> QuerySet[Flag]:

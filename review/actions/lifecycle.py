@@ -3,9 +3,9 @@
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from annotator.access import require_role
+from annotator.access import has_role, require_role
 from annotator.errors import Refused
-from annotator.models import Annotation, Design, Event, User
+from annotator.models import Annotation, Design, Event, Role, User
 from review.actions.guards import clean_text, lock, move, require_author, require_state
 from review.actions.rounds import hand_back
 
@@ -24,11 +24,16 @@ def set_aside(actor: User, annotation: Annotation, reason: str) -> None:
 
 @transaction.atomic
 def reopen(actor: User, annotation: Annotation, reason: str) -> None:
-    """Send approved or set-aside work back to its author. Releases keep the round that they froze."""
+    """Send approved or set-aside work back to its author, or free it if they have left.
+
+    Releases keep the round that they froze."""
     annotation = lock(annotation)
     require_role(actor, annotation.design.project)
     require_state(annotation, State.APPROVED, State.SET_ASIDE)
     Event.log(actor, "reopened", annotation, reason=_reason(reason))
+    for field, role in (("assignee", Role.ANNOTATOR), ("reviewer", Role.REVIEWER)):
+        if (person := getattr(annotation, field)) and not has_role(person, annotation.design.project, role):
+            setattr(annotation, field, None)
     hand_back(actor, annotation, State.RETURNED if annotation.assignee_id else State.DRAFT)
 
 

@@ -18,7 +18,7 @@ from annotator.design.entries import KIND_NAMES
 from annotator.http import Request, cleaned
 from annotator.models import STAFF, Collection, Project
 from review.charts import SERIES_COLOURS, Bar, Chart, histogram
-from review.dashboard import Dashboard, Dataset, dashboard
+from review.dashboard import Dashboard, Dataset, dashboard, spread
 from review.models import Cause
 
 MOST_SCENARIOS = 12
@@ -44,9 +44,7 @@ def progress_charts(figures: Dashboard, link: Link) -> dict[str, Chart]:
         for needed, count in figures.rounds_needed.items()
     ]
     causes = [Bar(str(Cause(cause).label), [count]) for cause, count in Counter(figures.causes).most_common()]
-    weeks = [
-        Bar(date_format(week.start, "MONTH_DAY_FORMAT"), [week.submitted, week.approved]) for week in figures.weeks
-    ]
+    weeks = [Bar(date_format(week.start, _("M j")), [week.submitted, week.approved]) for week in figures.weeks]
     return {
         "states": Chart(states),
         "rounds": Chart(rounds),
@@ -81,11 +79,18 @@ def dataset_charts(dataset: Dataset, link: Link) -> dict[str, Chart]:
         ),
         "kinds": Chart(kinds, series),
     }
-    for name, counts, spread in (
+    for name, counts, whole in (
         ("layers", dataset.layer_counts, dataset.layers),
         ("entries", dataset.entry_counts, dataset.entries),
     ):
-        charts[name] = histogram(by_series(counts), series, spread.p90 if spread else 0)
+        parts = by_series(counts)
+        legend = [
+            _("%(series)s, mean %(mean).1f") % {"series": label, "mean": found.mean}
+            if (found := spread(part))
+            else label
+            for label, part in zip(series, parts, strict=True)
+        ]
+        charts[name] = histogram(parts, legend, whole.p90 if whole else 0)
     return charts
 
 

@@ -46,7 +46,7 @@ def sections(user: User) -> dict[str, tuple[str, QuerySet]]:
         "flags": (_("References flagged as wrong"), flagged.defer("round__entries", "round__annotation__entries")),
         "set_aside": (_("Set aside as unusable"), shown(queues.set_aside(user))),
         "drafts": (_("To annotate"), shown(own.filter(state=Annotation.State.DRAFT))),
-        "submitted": (_("With a reviewer"), shown(queues.with_reviewer(user))),
+        "submitted": (_("Waiting for review"), shown(queues.with_reviewer(user))),
     }
 
 
@@ -69,13 +69,10 @@ def inbox(request: Request) -> HttpResponse:
     found, only = sections(request.user), request.GET.get("queue")
     if only and only not in found:
         raise InputError(_("The inbox has no such queue."))
-    pages = [
-        {"name": name, "title": title, "page": page_of(request, rows, 50 if only else FIRST_ROWS)}
-        for name, (title, rows) in found.items()
-        if only in (None, "", name)
-    ]
-    context = {"sections": pages, "only": only, "cards": project_cards(request.user)}
-    context["waiting"] = any(section["page"].paginator.count for section in pages)  # type: ignore[attr-defined]
+    size = 50 if only else FIRST_ROWS
+    pages = {name: page_of(request, found[name][1], size) for name in ([only] if only else found)}
+    waiting = [{"name": name, "title": found[name][0], "page": page} for name, page in pages.items() if page]
+    context = {"sections": waiting, "only": only, "cards": project_cards(request.user)}
     return render(request, "review/inbox.html", context)
 
 

@@ -6,6 +6,7 @@ import { area, bottom, right } from "../editor/geometry.js";
 import { keyButton } from "../editor/prompt.js";
 import { gettext, interpolate } from "../js/i18n.js";
 import { correctionBox, entryLine, fieldTable } from "./fields.js";
+import { frameWithContext } from "./framing.js";
 
 /** @typedef {import("../editor/entry.js").Entry} Entry */
 /** @typedef {import("../editor/geometry.js").Rect} Rect */
@@ -19,14 +20,10 @@ import { correctionBox, entryLine, fieldTable } from "./fields.js";
  */
 
 export const CHANGES = { added: gettext("Added"), changed: gettext("Changed"), removed: gettext("Removed") };
-const CLOSEST_ZOOM = 1.5;
 const LEAST_OVERLAP = 0.3;
 
 /** @param {Note} note */
 export const isOpen = (note) => !note.resolved_by;
-
-/** Frame a rect with enough around it to judge it by. @param {import("../editor/workspace.js").Workspace} space */
-export const frameWithContext = (space, rect) => rect && space.viewport.frame(rect, CLOSEST_ZOOM);
 
 /** @param {Rect} a @param {Rect} b */
 function overlap(a, b) {
@@ -153,10 +150,13 @@ export class Board extends Emitter {
     this.#showCurrent(false);
     const open = this.cards.flatMap((card) => card.notes.filter(isOpen).map((note) => ({ card, note })));
     this.tab.setCount(open.length, "warning");
-    const pins = open.map(({ card, note }) => {
+    const pins = open.flatMap(({ card, note }) => {
       const entry = note.entry && this.space.entry(note.entry.id);
       const rect = (entry && this.space.rectOf(entry)) ?? note.rect;
-      return { rect, className: "noted", label: note.cause_label, onclick: () => this.visit(card) };
+      // The label hangs from the lower corner, since the selected entry's own stands on the upper one.
+      const corner = { x: rect.x, y: bottom(rect), width: 0, height: 0 };
+      const label = { rect: corner, className: "noted", label: note.cause_label, onclick: () => this.visit(card) };
+      return [{ rect, className: "noted" }, label];
     });
     const moved = this.changes.filter(({ before, after }) => before?.rect && after && !same(before.rect, after.rect));
     this.space.overlay.draw("notes", [

@@ -5,6 +5,7 @@ import { keyButton } from "../editor/prompt.js";
 import { gettext } from "../js/i18n.js";
 import { textField } from "./board.js";
 import { correctionBox, entryLine } from "./fields.js";
+import { frameWithContext } from "./framing.js";
 
 /** @typedef {import("../editor/entry.js").Entry} Entry */
 /** @typedef {{entry?: Entry, correction?: Entry, removes?: boolean, layer_id?: string, rect?: object}} Subject */
@@ -23,7 +24,7 @@ export class Composer {
 
   /**
    * @param {import("../editor/workspace.js").Workspace} space
-   * @param {(subject: Subject, words: {cause: string, text: string}) => Promise<boolean>} save
+   * @param {(subject: Subject, words: {cause: string, text: string}) => Promise<void>} save Closes the form.
    */
   constructor(space, save) {
     Object.assign(this, { space, save });
@@ -70,6 +71,7 @@ export class Composer {
     const likely = LIKELY_CAUSE[subject.entry?.kind] ?? "missing_element";
     for (const { radio } of this.causes) radio.checked = radio.value === likely;
     this.element.hidden = false;
+    frameWithContext(this.space, this.space.selectedRect(), this.space.viewport.view.zoom);
     this.field.focus();
   }
 
@@ -85,7 +87,7 @@ export class Composer {
     if (this.#sending) return;
     this.#sending = true;
     const cause = this.causes.find(({ radio }) => radio.checked).radio.value;
-    if (await this.save(this.subject, { cause, text: this.field.value.toWellFormed() })) this.close();
+    await this.save(this.subject, { cause, text: this.field.value.toWellFormed() });
     this.#sending = false;
   }
 

@@ -7,8 +7,8 @@ import { keyButton } from "../editor/prompt.js";
 import { Workspace } from "../editor/workspace.js";
 import { api } from "../js/http.js";
 import { gettext, interpolate, ngettext } from "../js/i18n.js";
-import { frameWithContext } from "./board.js";
-import { entryLine, fieldName, fieldText } from "./fields.js";
+import { entryLine, fieldName, fieldText, valuesOf } from "./fields.js";
+import { frameWithContext } from "./framing.js";
 
 /** @typedef {import("../editor/entry.js").Entry} Entry */
 /** @typedef {{first: Entry | null, second: Entry | null, rect: object, fields: import("./fields.js").FieldChange[]}} Row */
@@ -43,9 +43,9 @@ const undecided = () => (settle.may ? rows.filter((row) => !choiceOf(row)) : [])
 function visit(index) {
   at = (index + rows.length) % rows.length;
   space.selectEntries(SIDES.flatMap((side) => rows[at][side]?.id ?? []));
-  frameWithContext(space, rows[at].rect);
   tab.show();
   draw();
+  frameWithContext(space, rows[at].rect);
   list.children[at].scrollIntoView({ block: "nearest" });
 }
 
@@ -109,12 +109,16 @@ function crop({ rect }, entry) {
 function card(row, index) {
   const column = (side) => {
     const entry = row[side];
-    const values = row.fields.map(({ field, before, after }) =>
+    const stated = entry ? valuesOf(entry) : {};
+    const fields = row.fields.length
+      ? row.fields.map(({ field }) => field)
+      : Object.keys(stated).filter((field) => field.startsWith("props."));
+    const values = fields.map((field) =>
       h(
         "span",
         {},
         h("span", { class: "muted" }, `${fieldName(field)} `),
-        fieldText(field, side === "first" ? before : after, space.layers),
+        fieldText(field, stated[field], space.layers),
       ),
     );
     const taken = choiceOf(row) === (entry ? side : "none");

@@ -7,8 +7,9 @@ import { same } from "../editor/entry.js";
 import { keyButton } from "../editor/prompt.js";
 import { api } from "../js/http.js";
 import { gettext, interpolate, ngettext } from "../js/i18n.js";
-import { frameWithContext, isOpen } from "./board.js";
+import { isOpen } from "./board.js";
 import { Composer } from "./composer.js";
+import { frameWithContext } from "./framing.js";
 
 /** @typedef {import("./board.js").Card} Card */
 
@@ -44,7 +45,12 @@ export class Verdicts {
       { keys: ["Mod+Enter"], label: gettext("Approve, or return if a note is open"), run: () => this.#decide() },
       { keys: ["Mod+Shift+Enter"], label: gettext("Fix and approve"), run: () => this.#decide("fix-and-approve") },
     ]);
-    board.on("note", (note) => isOpen(note) && accepted.delete(note.entry?.id));
+    // A note that the reviewer reopens, or answers and leaves open, goes back to the author.
+    board.on("note", (note) => {
+      if (!isOpen(note)) return;
+      accepted.delete(note.entry?.id);
+      this.#passed.add(board.cards.find(({ notes }) => notes.includes(note)).key);
+    });
     space.on("refresh", () => this.#draw());
     // A deleted entry stays in sight, as a ghost, until it is flagged or brought back.
     space.store.on("edit", (edits) => {
@@ -151,7 +157,6 @@ export class Verdicts {
         if (!(await this.board.send(note, "resolve"))) this.board.put({ ...note, resolved_by: null });
       });
     }
-    this.space.refresh();
   }
 
   #acceptCurrent() {
@@ -160,16 +165,17 @@ export class Verdicts {
     const [card, ids] = [board.current, this.#chosen()];
     this.#mark(ids, true);
     if (card) this.#pass(card);
+    space.refresh();
     this.#goOn(ids.at(-1));
   }
 
+  /** An open note that no change answers is left for the reviewer to look at. */
   #acceptRest() {
-    const rest = this.#waiting().filter(({ entry, notes }) => !notes.some(isOpen) && !this.isEdited(entry?.id));
-    this.#mark(
-      rest.flatMap(({ entry }) => (this.submitted.has(entry?.id) ? entry.id : [])),
-      true,
-    );
-    for (const card of rest.filter(({ entry }) => !this.submitted.has(entry?.id))) this.#passed.add(card.key);
+    const answered = ({ change, notes }) => change || !notes.some(isOpen);
+    const rest = this.#waiting().filter((card) => answered(card) && !this.isEdited(card.entry?.id));
+    const ids = rest.flatMap(({ entry }) => (this.submitted.has(entry?.id) ? entry.id : []));
+    this.#mark(ids, true);
+    for (const card of rest) this.#pass(card);
     this.space.refresh();
     this.#goOn();
   }
@@ -197,13 +203,13 @@ export class Verdicts {
   async #saveNote({ entry, ...subject }, words) {
     const { space, board } = this;
     const note = await this.#post("notes", { ...subject, ...words, entry_id: entry?.id }).catch(space.explain);
-    if (!note) return false;
+    if (!note) return;
     const id = entry?.id ?? subject.correction?.id;
     if (entry) space.ghosts.delete(id);
     if (id) space.store.replace([...space.store.all().filter((each) => each.id !== id), ...(entry ? [entry] : [])]);
+    this.composer.close();
     board.put(note);
     this.#goOn(id);
-    return true;
   }
 
   /** @param {string} [step] */

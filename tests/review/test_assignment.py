@@ -9,7 +9,7 @@ from annotator.actions.team import set_roles
 from annotator.design.errors import InputError
 from annotator.errors import Refused
 from annotator.models import Annotation, DesignVersion, Event, Membership
-from review.actions import assignment, rounds
+from review.actions import assignment, lifecycle, rounds
 from review.actions.agreement import double_annotate
 from tests.review.steps import fresh, send_back, submit
 from tests.samples import ENTRIES
@@ -117,3 +117,12 @@ def test_a_submission_whose_author_has_left_can_be_returned_and_claimed(cast, pr
     set_roles(cast.manager, project, cast.annotator, [])
     send_back(cast.reviewer, round_)
     assert assignment.claim_next(cast.annotator2, project) == annotation
+
+
+def test_work_reopened_after_its_people_have_left_is_free_for_others(cast, project, draft, waiting):
+    rounds.approve(cast.reviewer, waiting)
+    for person in (cast.annotator, cast.reviewer):
+        set_roles(cast.manager, project, person, [])
+    lifecycle.reopen(cast.manager, draft, "The button is dashed")
+    assert assignment.claim_next(cast.annotator2, project) == draft
+    rounds.approve(cast.reviewer2, submit(draft))
