@@ -89,7 +89,7 @@ def seed_project(designs=PAPER_DESIGNS, slug="bench", approved=0.7):
                     reviewer=each.reviewer,
                     design_version=each.design_version,
                     entries=each.entries,
-                    verdict="" if each.state == "submitted" else each.state,
+                    verdict="pending" if each.state == "submitted" else each.state,
                 )
                 for each in submitted
             )

@@ -98,10 +98,11 @@ def _snapshot(folder: Path) -> Path:
         return part
     with _sqlite(part), transaction.atomic(), connection.cursor() as cursor:
         cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-        loader = MigrationExecutor(connection).loader
+        applied = MigrationExecutor(connection).loader.applied_migrations
         executor = MigrationExecutor(connections[ALIAS])
-        applied = [node for node in loader.graph.nodes if node in loader.applied_migrations]
-        _copy_rows(executor.migrate(applied).apps, "default", ALIAS)
+        every_step = executor.migration_plan(executor.loader.graph.leaf_nodes())
+        plan = [step for step in every_step if (step[0].app_label, step[0].name) in applied]
+        _copy_rows(executor.migrate([], plan).apps, "default", ALIAS)
     return part
 
 

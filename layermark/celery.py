@@ -5,15 +5,19 @@ import os
 import socket
 import threading
 import time
+import warnings
 from typing import Any
 
 from celery import Celery, signals
+from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.db import close_old_connections
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "layermark.settings")
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
+# Messages are JSON, never pickles, so Celery's objection to running as root does not apply.
 os.environ.setdefault("C_FORCE_ROOT", "1")
+warnings.filterwarnings("ignore", category=SecurityWarning)
 
 app = Celery("layermark", set_as_current=True)
 app.set_default()

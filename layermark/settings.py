@@ -213,9 +213,15 @@ if env("S3_BUCKET"):
         },
     }
 
+# Curation
+
+FIGMA_API = env("FIGMA_API", "https://api.figma.com")
+DUPLICATE_CLIP = env("DUPLICATE_CLIP")
+DUPLICATE_THRESHOLD = float(env("DUPLICATE_THRESHOLD", "0"))
+
 # Jobs
 
-CELERY_BROKER_URL = env("REDIS_URL", "filesystem://")
+CELERY_BROKER_URL = env("REDIS_URL", "filesystem://localhost")
 if not env("REDIS_URL"):
     (DATA / "queue").mkdir(exist_ok=True)
     CELERY_BROKER_TRANSPORT = "layermark.broker:Transport"

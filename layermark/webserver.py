@@ -1,5 +1,7 @@
 """The production web server."""
 
+import resource
+from contextlib import suppress
 from typing import Any
 
 from django.db import connections
@@ -30,6 +32,10 @@ class WebServer(BaseApplication):
     def load(self) -> Any:
         from layermark.wsgi import application
 
+        # An uploaded folder holds one temporary file open for each of its files.
+        with suppress(ValueError, OSError):
+            most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+            resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
         get_resolver().reverse_dict  # noqa: B018  Imports every view once, before the processes fork.
         connections.close_all()
         return application

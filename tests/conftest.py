@@ -19,7 +19,7 @@ from annotator.models import Annotation, Design, DesignVersion, Membership, Proj
 from layermark.celery import app as celery_app
 from tests import samples
 
-pytest_plugins = ["tests.processes", "tests.browsing"]
+pytest_plugins = ["tests.processes", "tests.browsing", "tests.endpoint"]
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=50, database=None, suppress_health_check=list(HealthCheck)
@@ -118,6 +118,7 @@ def make_annotation(project):
 @pytest.fixture
 def eager(transactional_db):
     """Tasks run in this process as soon as their transaction commits."""
+    celery_app.loader.import_default_modules()
     celery_app.conf.update(task_always_eager=True, task_eager_propagates=True)
     yield
     celery_app.conf.update(task_always_eager=False)

@@ -17,6 +17,8 @@ PASSWORD = "correct horse battery"
 
 _EXACT = CONFORMANCE / "t1/bundle/designs/exact"
 LAYERS = json.loads((_EXACT / "layers.json").read_bytes())["root"]
-ENTRIES = dump_entries(reference_entries(json.loads((_EXACT / "reference.json").read_bytes())))
+IMAGE = (_EXACT / "image.png").read_bytes()
+REFERENCE = json.loads((_EXACT / "reference.json").read_bytes())
+ENTRIES = dump_entries(reference_entries(REFERENCE))
 T1_REPLY = (CONFORMANCE / "t1/outputs/exact.txt").read_text(encoding="utf-8")
 """A page that meets every one of `ENTRIES`."""

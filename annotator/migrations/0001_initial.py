@@ -345,6 +345,12 @@ class Migration(migrations.Migration):
                         to="annotator.annotation",
                     ),
                 ),
+                (
+                    "design_version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotator.designversion"
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(

@@ -1,0 +1,76 @@
+"""Faults of the services under an installation. The scoring tests kill workers and browsers."""
+
+import subprocess
+
+import pytest
+
+from tests.installation import FAULTS, Installation, wait_for_saves
+from tests.services import wait_until
+
+pytestmark = pytest.mark.slow
+
+
+def assert_each_design_counts_once(installation, run, dimension="type"):
+    report, keys = installation.report(run), installation.seeded["released"]
+    assert {key: design["status"] for key, design in report["designs"].items()} == dict.fromkeys(keys, "scored")
+    counts = report["metrics"][dimension]
+    assert (counts["required"], counts["matched"]) == (3 * len(keys), 3 * len(keys))
+
+
+def test_a_cluster_that_shares_no_disk_loses_nothing_through_each_fault():
+    with Installation(cluster=True) as cluster:
+        cluster.seed(annotators=3, released=6)
+        cluster.start("worker")
+        cluster.start_web()
+        manager = cluster.client()
+        with cluster.annotating(pause=0.5) as people:
+            for fault in FAULTS.values():
+                run = cluster.submit()
+                wait_until(lambda run=run: manager.get(f"runs/{run}/").json()["state"] in ("scoring", "done"))
+                fault(cluster)
+                wait_for_saves(people)
+                assert_each_design_counts_once(cluster, run)
+        assert not any(person.lost() for person in people)
+
+        cluster.redis.stop()
+        export = manager.post(f"releases/{cluster.seeded['release']}/exports/", json={"kind": "bundle"}).json()
+        cluster.redis.start()
+        assert wait_until(lambda: manager.get(f"exports/{export['id']}/file/").is_success)
+
+
+def test_fifty_annotators_save_on_sqlite_while_a_submission_is_scored():
+    with Installation() as installation:
+        installation.seed(annotators=50, released=8)
+        installation.start("worker")
+        installation.start_web()
+        with installation.annotating(pause=1) as people:
+            assert_each_design_counts_once(installation, installation.submit())
+            wait_for_saves(people)
+        assert [error for person in people for error in person.errors] == []
+        assert not any(person.lost() for person in people)
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=24m", "tmpfs", tmp_path], check=False).returncode:
+        pytest.skip("this user cannot mount a small disk")
+    yield tmp_path
+    subprocess.run(["umount", "--lazy", tmp_path], check=True)
+
+
+def test_a_full_disk_refuses_writes_loses_nothing_and_recovers(small_disk):
+    with Installation(data=small_disk) as installation:
+        installation.seed(annotators=2, released=4)
+        installation.start_web()
+        run = installation.submit("t2")
+        with installation.annotating(pause=0.02) as people:
+            wait_for_saves(people)
+            with pytest.raises(OSError, match="No space"):
+                (small_disk / "filler").write_bytes(bytes(24 << 20))
+            installation.start("worker")
+            wait_until(lambda: all(len(person.errors) > 100 for person in people))
+            (small_disk / "filler").unlink()
+            wait_for_saves(people)
+        assert {error.response.status_code for person in people for error in person.errors} == {503}
+        assert not any(person.lost() for person in people)
+        assert_each_design_counts_once(installation, run, "component")
