@@ -14,7 +14,7 @@ from annotator.jobs import start_job
 from annotator.models import Event, Job, Role, User
 from scoring import terms
 from scoring.engine.results import RULES_VERSION
-from scoring.models import Release, Run, Submission
+from scoring.models import Generation, Release, Run, Submission
 from scoring.work import claims, ves
 
 
@@ -25,11 +25,12 @@ def require_owner(actor: User, submission: Submission) -> None:
 
 def new_run(actor: User, submission: Submission, release: Release, **survey: Any) -> Run:
     opened_at = release.overlapping().aggregate(first=Min("opened_at"))["first"]
+    baseline = Generation.objects.baselines().filter(submission=submission).exists()  # It never reads a reference.
     return Run.objects.create(
         submission=submission,
         release=release,
         rules=RULES_VERSION,
-        after_opening=opened_at is not None and opened_at < submission.created_at,
+        after_opening=opened_at is not None and opened_at < submission.created_at and not baseline,
         created_by=actor,
         **survey,
     )

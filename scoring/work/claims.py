@@ -74,10 +74,10 @@ def give_up(held: QuerySet[Result], cause: str) -> int:
 
 def recover() -> None:
     """Free what dead workers held, and wake a worker if the queue has lost its task."""
-    cutoff, active = lease_cutoff(), Run.objects.filter(state__in=Run.ACTIVE)
-    if not active.exists():
+    cutoff, active = lease_cutoff(), list(Run.objects.filter(state__in=Run.ACTIVE).values_list("pk", flat=True))
+    if not active:
         return
-    stalled = active.filter(served_at__lt=cutoff)
+    stalled = Run.objects.filter(pk__in=active, served_at__lt=cutoff)
     fail(stalled.exclude(rules=RULES_VERSION), _("The scoring rules changed during this run. Rescore its submission."))
     abandoned = stalled.filter(state=Run.State.UNPACKING)
     fail(abandoned.filter(attempts__gte=MAX_ATTEMPTS), _("The worker stopped each time that it unpacked this upload."))

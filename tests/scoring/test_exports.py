@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -49,7 +50,7 @@ def test_a_bundle_has_the_releases_hash_with_checksums_schemas_library_and_card(
         assert {"libraries/antd.json", "schemas/reference.schema.json"} < bundle.manifest.files.keys()
         card = bundle.files.file("README.md").read().decode()
     assert card.startswith('---\npretty_name: "Spring: \\"A\\" <b>"\nlicense: "cc-by-4.0"\n---\n')
-    assert f"| All | {3 * len(samples.ENTRIES)} | 0 |" in card
+    assert re.search(rf"\| All \| \d+ \| \d+ \| {3 * len(samples.ENTRIES)} \|", card)
     assert "Our own & more" in card
 
 
@@ -98,6 +99,7 @@ def test_scoring_the_bundle_offline_gives_the_servers_report_exactly(eager, cast
     arguments = ["score", f"{tmp_path}/bundle.zip", f"{tmp_path}/outputs", "--task", task, "--json", "--no-cache"]
     offline = json.loads(CliRunner().invoke(main, arguments, catch_exceptions=False).stdout)
 
+    assert offline.pop("unknown") == []
     assert api_for(cast.manager).get(reverse("api-run-report", args=[run.pk])).json() == offline
     assert all(offline["statuses"].values())
     assert 0 < offline["metrics"]["group"]["f1"] < 1

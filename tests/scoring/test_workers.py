@@ -17,7 +17,7 @@ from tests.services import wait_until
 
 pytestmark = pytest.mark.slow
 
-DESIGNS = [f"design-{number:02}" for number in range(20)]
+DESIGNS = [f"design-{number:02}" for number in range(12)]
 LEASE = 6
 
 
@@ -30,9 +30,13 @@ def release(transactional_db, cast, project, make_annotation):
     return freeze_release(cast.manager, project, "v1")
 
 
-def pages(keys=DESIGNS):
-    """New ones, which no cache has."""
-    return {f"{key}.html": f"<p>{key}</p><!-- {uuid.uuid4()} -->" for key in keys}
+def pages():
+    """New ones, which no cache has. The last is slow, so that a fault lands in mid-work on any machine."""
+    found = {f"{key}.html": f"<p>{key}</p><!-- {uuid.uuid4()} -->" for key in DESIGNS}
+    found[f"{DESIGNS[-1]}.html"] += (
+        "<script>let n = 0; for (let i = 0; i < 3e8; i++) n += Math.sqrt(i); document.title = n</script>"
+    )
+    return found
 
 
 def ended(run):
