@@ -20,7 +20,9 @@ FLOATING_SHARE = 0.2
 LIKE_GAP = 0.75
 GAP_NOISE = 6
 """Text and icons do not fill their boxes, so gaps meant to be equal differ by about this."""
-DEEPEST_CUT = 24
+DEEPEST = 24
+NEIGHBOURS = 48
+"""Only a pile, as in an illustration, has more boxes on one spot, and comparing them all would take minutes."""
 
 
 @dataclass(eq=False)
@@ -46,9 +48,7 @@ class Block:
     @cached_property
     def texts(self) -> list[Layer]:
         """In reading order."""
-        if self.is_text and self.paint:
-            return [self.paint]
-        return [text for child in self.children for text in child.texts]
+        return [block.paint for block in self.walk() if block.paint and block.is_text]
 
     @property
     def is_text(self) -> bool:
@@ -158,7 +158,7 @@ def _join_drawings(blocks: list[Block]) -> list[Block]:
         return index
 
     rects = [block.rect.grown(1 if len(block.layers) == 1 else -1) for block in drawings]
-    for one, other in meeting(rects, rects):
+    for one, other in meeting(rects, rects, NEIGHBOURS):
         leader[find(one)] = find(other)
     parts = defaultdict(list)
     for index, block in enumerate(drawings):
@@ -179,7 +179,7 @@ def _nest(blocks: list[Block]) -> list[Block]:
     if len(blocks) < 2:
         return blocks
     rects = [block.rect for block in blocks]
-    pairs = [(one, other) for one, other in meeting(rects, rects) if one != other]
+    pairs = [(one, other) for one, other in meeting(rects, rects, NEIGHBOURS) if one != other]
     hosts: dict[int, int] = {}
     for guest, host in pairs:
         paint = blocks[host].paint
@@ -193,6 +193,11 @@ def _nest(blocks: list[Block]) -> list[Block]:
             and (guest not in hosts or host > hosts[guest] or rects[hosts[guest]].contains(rects[host]))
         ):
             hosts[guest] = host
+    depths: dict[int, int] = {}
+    for guest in sorted(hosts, key=lambda index: (-rects[index].area, index)):
+        if depths.get(hosts[guest], 0) == DEEPEST:
+            hosts[guest] = hosts[hosts[guest]]
+        depths[guest] = depths.get(hosts[guest], 0) + 1
     for later, earlier in pairs:
         if later > earlier and hosts.get(later) == hosts.get(earlier) and _lies_over(blocks[later], blocks[earlier]):
             blocks[later].floating = True
@@ -219,7 +224,7 @@ def _arrange(blocks: list[Block]) -> list[Block]:
 
 
 def _cut(blocks: list[Block], depth: int) -> list[Block]:
-    if len(blocks) < 2 or depth > DEEPEST_CUT:
+    if len(blocks) < 2 or depth > DEEPEST:
         return blocks
     rects = [block.rect for block in blocks]
     rows, columns = runs(rects, "column"), runs(rects, "row")

@@ -12,8 +12,10 @@ const { TypeFlags: Flags } = ts;
 const PART_NAME = /^[A-Z](?!.*_)(?=.*[a-z])|^[A-Z]{2,4}$/;
 const PART_DEPTH = 3;
 /** Of the hundreds of HTML attributes that components pass on, those that a design can show. */
-const HTML_PROPS = /^(children|placeholder|disabled|readOnly|maxLength|rows|href|checked|value|type)$/;
-const PLUMBING = /^(_|data-|aria-|on[A-Z])|^(key|ref|id|role|tabIndex)$|(?:Cls|[cC]lass(Names?)?|[sS]tyles?|[mM]otion(Name)?|[tT]ransitionName|Ref)$/;
+const HTML_PROPS = /^(children|placeholder|disabled|readOnly|maxLength|rows|href)$/;
+const FIELD_PROPS = /^(Input|Textarea|Select)HTMLAttributes\.(checked|value|type)$/;
+const PLUMBING =
+  /^(_|data-|aria-|on[A-Z])|^(key|ref|id|role|tabIndex)$|(?:Cls|[cC]lass(Names?)?|[sS]tyles?|[mM]otion(Name)?|[tT]ransitionName|Ref)$/;
 const LABEL_KEYS = ["label", "title", "text", "name", "children", "content"];
 
 const entry = resolve("catalogue-entry.ts");
@@ -46,7 +48,8 @@ const words = (parts) => ts.displayPartsToString(parts).replace(/\s+/g, " ").tri
 function docOf(symbol) {
   if (isReacts(symbol)) return "";
   const deprecated = tag(symbol, "deprecated");
-  const doc = words(symbol.getDocumentationComment(checker)) || words(tag(symbol, "descEN")?.text);
+  const doc =
+    words(symbol.getDocumentationComment(checker)) || words((tag(symbol, "en") ?? tag(symbol, "descEN"))?.text);
   return (deprecated ? `Deprecated. ${words(deprecated.text)}` : doc).trim().slice(0, 300);
 }
 
@@ -147,7 +150,9 @@ function defaultOf(prop, files) {
     if (/^(true|false|-?(0|[1-9]\d*)(\.\d+)?)$/.test(stated)) return JSON.parse(stated);
     if (/^[\w-]+$/.test(stated) && !/^(-|undefined|null)$/.test(stated)) return stated;
   }
-  return [...files, fileOf(prop)].map((file) => defaultsBeside(file).get(prop.name)).find((value) => value !== undefined);
+  return [...files, fileOf(prop)]
+    .map((file) => defaultsBeside(file).get(prop.name))
+    .find((value) => value !== undefined);
 }
 
 /** A `buttonStyle` with a few values is a look, unlike a `bodyStyle` that holds CSS. */
@@ -158,7 +163,9 @@ function isChoice(prop) {
 function propsOf(type, files) {
   const byName = new Map();
   for (const prop of members(type).flatMap((member) => member.getProperties())) {
-    if (isReacts(prop) ? HTML_PROPS.test(prop.name) : !PLUMBING.test(prop.name) || isChoice(prop)) {
+    const html =
+      HTML_PROPS.test(prop.name) || FIELD_PROPS.test(`${prop.declarations?.[0]?.parent.name?.text}.${prop.name}`);
+    if (isReacts(prop) ? html : !PLUMBING.test(prop.name) || isChoice(prop)) {
       byName.set(prop.name, [...(byName.get(prop.name) ?? []), prop]);
     }
   }
@@ -173,7 +180,8 @@ function propsOf(type, files) {
       ...field,
       default: defaultOf(symbols[0], files),
       doc: docOf(symbols[0]),
-      signature: /^(enum|number)$/.test(field.kind) || /^(boolean|string)$/.test(signature) ? "" : signature.slice(0, 80),
+      signature:
+        /^(enum|number)$/.test(field.kind) || /^(boolean|string)$/.test(signature) ? "" : signature.slice(0, 80),
     };
   }
   return props;
@@ -198,6 +206,7 @@ function collect(path, found, owner) {
 
 program.getSourceFile(entry).statements.forEach((statement, index) => {
   const module = checker.getSymbolAtLocation(statement.moduleSpecifier);
-  for (const symbol of module ? checker.getExportsOfModule(module) : []) collect([symbol.name], symbol, packages[index]);
+  for (const symbol of module ? checker.getExportsOfModule(module) : [])
+    collect([symbol.name], symbol, packages[index]);
 });
 process.stdout.write(JSON.stringify(components));

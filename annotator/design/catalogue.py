@@ -102,6 +102,9 @@ def _complete(
         if any(name in names for names in _rows(overlay.no_default, path)):
             prop.default = UNSET
     places = {name: place for place, name in enumerate(usual)}
+    if "placeholder" in props or "options" in props or "items" in props:
+        # A field or a list takes these only because HTML's input does, or as an older way to give its items.
+        places |= {"children": len(places), "checked": len(places)}
     order = sorted(props, key=lambda name: (props[name].doc.startswith("Deprecated"), places.get(name, len(places))))
     component.props = {name: props[name] for name in order}
 

@@ -133,7 +133,7 @@ def _duplicates(placed: list[_Placed], library: Library) -> Iterator[Problem]:
 
 def _crossings(groups: list[_Placed]) -> Iterator[Problem]:
     rects, reported = [group.rect for group in groups], set()
-    for later, earlier in meeting(rects, rects):
+    for later, earlier in meeting(rects, rects, most=500):
         one, other = groups[later].members, groups[earlier].members
         if later > earlier and later not in reported and not (one <= other or other <= one or one.isdisjoint(other)):
             reported.add(later)
@@ -176,7 +176,8 @@ def _cuts(placed: list[_Placed], tree: LayerTree) -> Iterator[Problem]:
 
 def _bare_instances(placed: list[_Placed], tree: LayerTree, library: Library, lessons: Lessons) -> Iterator[Problem]:
     components = [item for item in placed if item.entry.kind == "component"]
-    holders, smallest = defaultdict(list), {}
+    holders = defaultdict(list)
+    smallest: dict[str, _Placed] = {}
     for item in placed:
         for member in item.members:
             holders[member].append(item)

@@ -17,6 +17,7 @@ BUILTIN_FOLDER = Path(__file__).with_name("builtin")
 LIBRARY_NAME = r"[a-z0-9][a-z0-9._-]{0,63}"
 ALWAYS_DROPPED = frozenset({"image", "icon", "avatar"})
 MOST_ALIASES = 2_000
+EXPORT_PATH = re.compile(r"[\w$]+(\.[\w$]+)*")
 SEPARATORS = re.compile(r"[\s._-]+")
 
 PropKind = Literal["boolean", "enum", "number", "text", "options", "json"]
@@ -140,6 +141,9 @@ def read_library(data: object) -> Library:
         raise InputError(_("The library is not valid: %(cause)s") % {"cause": error}) from error
     check_name(library.name)
     check_pins(library)
+    for path, component in library.components.items():
+        if component.package not in library.packages or not EXPORT_PATH.fullmatch(path):
+            raise InputError(_("%(name)s is not an export of one of the library's packages.") % {"name": path[:100]})
     return library
 
 

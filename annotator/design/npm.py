@@ -109,7 +109,7 @@ def check_pins(pinned: PackageSet) -> None:
     locked = pinned.lock.get("packages")
     if not isinstance(locked, dict) or not all(isinstance(package, dict) for package in locked.values()):
         locked = {}
-    for name, version in pinned.packages.items():
+    for name, version in (dict.fromkeys(pinned.tarballs, "") | pinned.packages).items():
         exact = re.fullmatch(NAME, name) and re.fullmatch(VERSION, version)
         if not exact or locked.get(f"node_modules/{name}", {}).get("version") != version:
             raise InputError(_("The package %(name)s is not pinned to an exact version by the lock.") % {"name": name})

@@ -54,7 +54,7 @@ def read_manifest(tarball: bytes) -> Manifest:
                 if re.fullmatch(r"[^/]+/package\.json", member.name) and (file := archive.extractfile(member)):
                     manifest = decode_json(file.read(MANIFEST_BYTES), Manifest)
     except (tarfile.TarError, zlib.error, EOFError, OSError) as error:
-        raise InputError(_("This is not a tarball as `npm pack` makes them.")) from error
+        raise InputError(_("This is not a tarball made by npm pack.")) from error
     if not (manifest and re.fullmatch(npm.NAME, manifest.name) and re.fullmatch(npm.VERSION, manifest.version)):
         raise InputError(_("The tarball has no package.json with a name and a version."))
     for name, versions in (manifest.dependencies | manifest.optional_dependencies | manifest.peer_dependencies).items():

@@ -112,7 +112,7 @@ def _shifted(source: _Unit, tree: LayerTree) -> Iterator[_Unit]:
         placed = min(abs(dx), abs(dy)) <= NEAR if anchor.type == "text" else abs(other.width - box.width) <= NEAR
         if layer_id in used or not placed or abs(other.height - box.height) > NEAR:
             continue
-        if tree.layers[layer_id].type == anchor.type:
+        if tree.layers[layer_id].type == anchor.type and share(source.rect.moved(dx, dy), source.rect) < 0.25:
             unit = _loose_unit(_widened(source.rect.moved(dx, dy), source, tree), tree)
             if used.isdisjoint(layer.id for layer in unit.layers) and _paired(source, unit, tree):
                 used.update(layer.id for layer in unit.layers)

@@ -46,10 +46,11 @@ def share(part: Rect, of: Rect) -> float:
     return of.cut(part).area / of.area if of.area else 0.0
 
 
-def meeting(these: Sequence[Rect], those: Sequence[Rect]) -> Iterator[tuple[int, int]]:
-    """The pairs that overlap or touch, by index and in order."""
+def meeting(these: Sequence[Rect], those: Sequence[Rect], most: int | None = None) -> Iterator[tuple[int, int]]:
+    """The pairs that overlap or touch, by index and in order; for each of these, the `most` nearest by index."""
     if not these or not those:
         return
+    import numpy as np
     import shapely
 
     first, second = (
@@ -57,7 +58,9 @@ def meeting(these: Sequence[Rect], those: Sequence[Rect]) -> Iterator[tuple[int,
         for rects in (these, those)
     )
     index = shapely.STRtree(second)
-    # In batches, so that a pile of boxes on one spot does not fill the memory.
-    for start in range(0, len(these), 256):
-        for one, other in sorted(index.query(first[start : start + 256]).T.tolist()):
-            yield start + one, other
+    for one, box in enumerate(first):
+        others = index.query(box)
+        if most and len(others) > most:
+            others = others[np.argpartition(abs(others - one), most)[:most]]
+        for other in sorted(others.tolist()):
+            yield one, other

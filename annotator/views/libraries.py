@@ -33,7 +33,7 @@ class AddForm(forms.Form):
     tarball = forms.FileField(
         label=_("Or a tarball"),
         required=False,
-        help_text=_("As `npm pack` makes it."),
+        help_text=_("The file that npm pack makes."),
         widget=forms.FileInput({"accept": ".tgz,.gz,.tar"}),
     )
     name = forms.CharField(
@@ -110,7 +110,11 @@ def versions(request: Request, library_version: int) -> HttpResponse:
     locked = version.load().lock.get("packages", {})
     context = {
         "versions": version.library.versions.select_related("created_by"),
-        "locked": [(at.rpartition("node_modules/")[2], package["version"]) for at, package in locked.items() if at],
+        "locked": [
+            (package.get("name") or at.rpartition("node_modules/")[2], package["version"])
+            for at, package in locked.items()
+            if at
+        ],
     }
     return _page(request, version, "versions", context)
 

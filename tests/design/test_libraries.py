@@ -69,6 +69,11 @@ def test_a_lock_may_take_packages_only_from_the_registry(path, package):
         read_library({"name": "own", "lock": {"packages": {path: package}}})
 
 
+def test_a_component_must_be_an_export_of_a_listed_package():
+    with pytest.raises(InputError, match="not an export"):
+        read_library({"name": "own", "components": {"Button": {"package": "elsewhere"}}})
+
+
 def test_a_package_without_an_exact_locked_version_is_refused():
     with pytest.raises(InputError, match="not pinned"):
         read_library({"name": "own", "packages": {"antd": "^5"}, "lock": ANTD.lock})
