@@ -86,8 +86,8 @@ def load_demo() -> list[User]:
     """Make the demo unless it was made before, and return its accounts. Workers score it after the commit."""
     if loaded := Event.objects.filter(verb=LOADED).first():
         # An account that has been given a password has become someone's own.
-        accounts = User.objects.filter(pk__in=loaded.data["accounts"], is_active=True).order_by("pk")
-        return [user for user in accounts if not user.has_usable_password()]
+        made = User.objects.filter(pk__in=loaded.data["accounts"], is_active=True).order_by("pk")
+        return [user for user in made if not user.has_usable_password()]
     if User.objects.exists():
         raise InputError("This data folder already has accounts. Start the demo in another one, with --data.")
     accounts = [User.objects.create_user(role, is_superuser=role == Role.MANAGER) for role in Role.values]

@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 import time
 from pathlib import Path
@@ -9,7 +10,7 @@ import click
 from annotator.design.bundle import open_bundle
 from annotator.design.errors import InputError
 from annotator.design.jsonio import decode_json
-from scoring.engine.results import Task
+from scoring.engine.results import EngineError, Task
 from scoring.generation.folder import OutputFolder
 from scoring.generation.metadata import Ablation
 from scoring.generation.plan import CONCURRENCY, METHODS, MOST_CONCURRENCY, Plan
@@ -55,9 +56,13 @@ def command(
     folder = OutputFolder(out)
     with open_bundle(bundle) as opened:
         progress = Progress(len(opened))
+        earlier_handler = signal.signal(signal.SIGINT, _interrupt)
         try:
             manifest = folder.run(opened, plan, concurrency, progress.show)
+        except EngineError as error:
+            raise InputError(str(error)) from error
         finally:
+            signal.signal(signal.SIGINT, earlier_handler)
             progress.clear()
     for design_id, record in manifest.designs.items():
         if record.error:
@@ -66,6 +71,13 @@ def command(
     if manifest.statuses.get("failed"):
         click.echo("The same command tries the failed designs again, and pays for no reply twice.", err=True)
         sys.exit(1)
+
+
+def _interrupt(*_arguments: object) -> None:
+    """The first Ctrl-C ends the run in order; a second ends the process."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    click.echo("\nStopping once the replies under way are saved. Ctrl-C again drops them.", err=True)
+    raise KeyboardInterrupt
 
 
 class Progress:

@@ -24,7 +24,7 @@ class Method(NamedTuple):
 
 
 METHODS = {
-    "direct": Method(gettext_noop("Direct prompting: React, or T2's answer"), ("t1", "t2", "t3"), ablatable=True),
+    "direct": Method(gettext_noop("Direct prompting"), ("t1", "t2", "t3"), ablatable=True),
     "direct-image": Method(gettext_noop("HTML from the image"), needs_image=True),
     "direct-metadata": Method(gettext_noop("HTML from the metadata"), ablatable=True),
     "direct-both": Method(gettext_noop("HTML from the image and metadata"), needs_image=True, ablatable=True),

@@ -42,8 +42,8 @@ def box_classes(layer: Layer, painted: bool = True) -> list[str]:
         return classes
     if style.stroke and not layer.rect.area:
         along, across = "wh" if layer.rect.width else "hw"
-        line = ["absolute", "bottom-0", f"{along}-full", px(across, max(_sides(style.stroke_width)) or 1)]
-        return classes + [f"before:{name}" for name in [*line, arbitrary("background", style.stroke)]]
+        rule = ["absolute", "bottom-0", f"{along}-full", px(across, max(_sides(style.stroke_width)) or 1)]
+        return classes + [f"before:{name}" for name in [*rule, arbitrary("background", style.stroke)]]
     if style.fill:
         classes.append(arbitrary("background", style.fill))
     shadows = [style.shadow] if style.shadow else []

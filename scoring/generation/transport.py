@@ -170,7 +170,11 @@ class Transport:
     def _fault(self, error: "APIError") -> RequestFailed:
         import openai
 
-        said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
+        said = (
+            error.body.get("message", error.body.get("detail", error.body))
+            if isinstance(error.body, dict)
+            else error.body
+        )
         said = str(said or error.__cause__ or error.message)
         if self.connection.key:
             said = said.replace(self.connection.key, "…")

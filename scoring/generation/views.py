@@ -34,7 +34,7 @@ class GenerateForm(forms.Form):
     method = forms.ChoiceField(
         label=_("Method"),
         choices=[(name, _(each.label)) for name, each in METHODS.items() if each.needs_model],
-        help_text=_("Direct prompting does every task. The others are for T1."),
+        help_text=_("Direct prompting does every task, and writes React. The others write HTML, for T1."),
     )
     without = forms.ChoiceField(
         label=_("Leave out of the metadata"), choices=[("", _("Nothing")), *ABLATIONS.items()], required=False

@@ -104,9 +104,7 @@ def test_an_interrupted_run_resumes_without_paying_twice(endpoint, arguments, en
         completion(ANSWER)(handler, body)
 
     endpoint.script(ANSWER, ANSWER, ANSWER, late, error(400))
-    # A test run in the background may have been told to ignore Ctrl-C, and its children with it.
-    code = "import signal; signal.signal(2, signal.default_int_handler); from layermark.cli import main; main()"
-    with subprocess.Popen([sys.executable, "-c", code, *arguments, "--concurrency", "1"]) as process:
+    with subprocess.Popen([sys.executable, "-m", "layermark", *arguments, "--concurrency", "1"]) as process:
         wait_until(lambda: len(endpoint.requests) == 4)
         process.send_signal(ending)
         interrupted.set()

@@ -1,5 +1,6 @@
 """Endpoints, and generations that end in a submission."""
 
+import json
 import time
 
 import pytest
@@ -172,3 +173,23 @@ def test_only_managers_generate(cast, api_for, client_for, release, generate, wh
     assert baseline.status_code == client_for(user).get(reverse("generate", args=["shop"])).status_code == refusal
     assert client_for(user).get(generation.get_absolute_url()).status_code == 404
     assert not Submission.objects.exists()
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        {"projects": ["\0"]},
+        {"projects": ["\ud800"]},
+        {"projects": [{"slug": 1}]},
+        {"parameters": {"stop": "\0", "\ud800": 1}},
+        {"parameters": {"seed": 10**30, "top_p": float("inf")}},
+        {"parameters": None},
+        {"url": "http://[::1"},
+        {"key": "密钥"},
+        {"ceiling": 10**30},
+    ],
+)
+def test_odd_settings_are_refused_or_do_no_harm(cast, api_for, endpoint, odd):
+    body = json.dumps({"name": "Small", "url": endpoint.url, "model": "test-model"} | odd)
+    response = api_for(cast.admin).post(reverse("api-endpoint-list"), body, content_type="application/json")
+    assert response.status_code == (201 if Endpoint.objects.exists() else 400)

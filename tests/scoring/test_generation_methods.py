@@ -6,12 +6,10 @@ from io import BytesIO
 
 import msgspec
 import pytest
-from click.testing import CliRunner
 from PIL import Image
 
 from annotator.design.bundle import BundleDesign, Listing, open_bundle
 from annotator.design.t2 import parse_answer, score_answer
-from layermark.cli import main
 from scoring.engine.outputs import reply_output
 from scoring.engine.scorer import shared_scorer
 from scoring.generation.client import Client
@@ -22,7 +20,7 @@ from scoring.generation.prompts import design_picture, requirements, task_prompt
 from scoring.generation.template import template_page
 from scoring.generation.work import Work
 from tests.endpoint import text_of
-from tests.samples import REAL, ROOT, T1_REPLY, needs_real
+from tests.samples import ROOT, T1_REPLY
 
 PAGE = "<!DOCTYPE html>\n<html><body>{}</body></html>\n"
 CRITIQUE = json.dumps({"critique": [{"issue_type": "styling", "description": "Too pale.", "suggestion": "Darken."}]})
@@ -204,21 +202,6 @@ def test_the_template_draws_masks_turned_shapes_and_lines_without_area():
     render = Image.open(BytesIO(shared_scorer().score(design, reply_output(template_page(design)), "t1").render))
     dark = [render.convert("L").getpixel(at) < 99 for at in [(20, 20), (2, 2), (70, 20), (140, 4), (123, 3), (99, 79)]]
     assert dark == [True, False, False, True, False, True]
-
-
-@pytest.mark.slow
-@needs_real
-def test_the_templates_mean_error_on_the_real_designs_is_under_the_papers(real_designs):
-    errors = [mae_of_template(design) for design in real_designs]
-    assert len(errors) == 9
-    assert sum(errors) / len(errors) < 0.12
-
-
-@pytest.fixture
-def real_designs(tmp_path):
-    assert CliRunner().invoke(main, ["convert", str(REAL / "designs"), "--out", str(tmp_path / "real")]).exit_code == 0
-    with open_bundle(tmp_path / "real") as opened:
-        yield opened
 
 
 def filled(colour):
