@@ -55,9 +55,7 @@ def main(source):
     )
     limit = embedder.threshold
     print(f"Similarity, with the threshold at {limit}")
-    print(
-        f"  {len(different)} pairs of different designs: at most {different.max():.3f}, {sum(different > limit)} flagged"
-    )
+    print(f"  {len(different)} pairs of designs: at most {different.max():.3f}, {sum(different > limit)} flagged")
     print(f"  {len(copies)} edited copies: at least {copies.min():.3f}, {sum(copies > limit)} flagged")
 
 

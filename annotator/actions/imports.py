@@ -79,7 +79,8 @@ def store_design(
         _lock(project)
         if design := _same_frame(project, export, source, fresh.layers, same_by_id):
             stored = Stored(design, _update(actor, design, fresh, used))
-            if export.source or design.source.startswith(BY_CONTENT):
+            named_file = not source.startswith(BY_CONTENT)
+            if named_file and not project.designs.filter(source=source).exists():
                 design.source, design.source_url = source, _link(export) or design.source_url
                 design.save(update_fields=["source", "source_url"])
         else:

@@ -1,8 +1,9 @@
 """layers.json: a design's layer tree, whichever tool drew it."""
 
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct, field
@@ -13,6 +14,7 @@ from annotator.design.geometry import Rect
 from annotator.design.jsonio import decode_json
 from annotator.design.text import _
 
+S = TypeVar("S", bound=Struct)
 LayerType = Literal["frame", "group", "instance", "text", "shape", "image"]
 Sides = float | tuple[float, float, float, float]
 """One value for all, or four in CSS order."""
@@ -146,6 +148,27 @@ def read_layers(data: bytes) -> Layer:
 def encode_layers(root: Layer) -> bytes:
     """Equal trees give equal bytes."""
     return msgspec.json.encode(LayersFile(format="layermark-design", version=1, root=root), order="deterministic")
+
+
+def lean(layer: Layer) -> Layer:
+    """An equal layer that encodes shorter: msgspec leaves a default out only if it is the very same object."""
+    layer = _lean(layer)
+    if layer.style is not NO_STYLE:
+        layer.style = _lean(layer.style)
+    if layer.layout:
+        layer.layout = _lean(layer.layout)
+    return layer
+
+
+def _lean(struct: S) -> S:
+    kind = type(struct)
+    fields = zip(kind.__struct_fields__, msgspec.structs.astuple(struct), _defaults(kind), strict=True)
+    return kind(**{name: value for name, value, default in fields if value != default})
+
+
+@cache
+def _defaults(kind: type[Struct]) -> list[object]:
+    return [each.default for each in msgspec.structs.fields(kind)]
 
 
 def check_layers(root: Layer) -> None:

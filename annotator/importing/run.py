@@ -15,7 +15,7 @@ from annotator.design.exports.found import Export, Found, Part, Skipped, lacks
 from annotator.design.library import Library
 from annotator.importing.downloads import allowed_hosts, download_assets
 from annotator.importing.report import Line, skipped
-from annotator.models import Project, Role, User
+from annotator.models import Event, Project, Role, User
 
 Progress = Callable[[int, int], None]
 
@@ -54,9 +54,14 @@ def import_parts(
     actor: User, project: Project, parts: Sequence[Part], options: Options, progress: Progress
 ) -> Iterator[Line]:
     def read() -> Iterator[Found]:
-        for done, part in enumerate(parts):
-            progress(done, len(parts))
-            yield from part
+        done = 0
+        for number, part in enumerate(parts, 1):
+            for found in part:
+                # A file counts as one design until it is opened.
+                following = found.following if isinstance(found, Export) else 0
+                progress(done, done + 1 + following + len(parts) - number)
+                yield found
+                done += 1
 
     return import_found(actor, project, read(), options)
 
@@ -91,6 +96,7 @@ class _Run:
     def __init__(self, actor: User, project: Project, options: Options) -> None:
         self.actor, self.project, self.options = actor, project, options
         self.allowed = allowed_hosts()
+        self.about: dict[str, object] = {}
         self.seen: dict[str, str] = {}
         self.libraries: dict[str, tuple[Library, list[str]]] = {}
 
@@ -114,6 +120,9 @@ class _Run:
         stored = store_design(
             self.actor, self.project, export, library=options.library, approved=options.approved, same_by_id=same_by_id
         )
+        if export.about and export.about != self.about:
+            self.about = export.about
+            Event.log(self.actor, "bundle_imported", self.project, about=export.about)
         self.seen |= dict.fromkeys(identities, export.origin)
         version = stored.design.version
         assert version

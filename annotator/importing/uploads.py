@@ -19,7 +19,7 @@ from annotator.design.errors import InputError
 from annotator.design.exports.sources import only_images, parts_of
 from annotator.design.files import Folder, Streamed, open_files, path_parts
 from annotator.importing.images import attach_images
-from annotator.importing.report import Line, job_result
+from annotator.importing.report import Line, job_result, skipped
 from annotator.importing.run import Options, Progress, check_options, import_parts
 from annotator.jobs import start_job
 from annotator.models import Job, Project, User
@@ -53,7 +53,12 @@ def import_upload(job: Job) -> dict[str, Any]:
                 {path: Streamed(path, partial(_open_slice, pack, *at)) for path, *at in _distinct(job.params["files"])}
             )
             options = msgspec.convert(job.params["options"], Options)
-            job.result = job_result(job, list(import_folder(job.actor, job.project, folder, options, job.report)))
+            lines: list[Line] = []
+            try:
+                lines.extend(import_folder(job.actor, job.project, folder, options, job.report))
+            except InputError as error:  # Trying the same files again would not help.
+                lines.append(skipped(job.params["files"][0][0].partition("/")[0], error))
+            job.result = job_result(job, lines)
         job.save(update_fields=["result"])
     default_storage.delete(blobs.storage_name(job.params["upload"]))
     return job.result

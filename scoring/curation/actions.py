@@ -61,7 +61,7 @@ def draw_sample(actor: User, project: Project, name: str, size: int, seed: int) 
         )
     strata = [stratum._asdict() for stratum in draw(pool, size, seed)]
     Event.log(actor, "sample_drawn", project, name=name, size=size, seed=seed)
-    return project.samples.create(name=name, size=size, seed=seed, population=len(pool), strata=strata)
+    return Sample.objects.create(project=project, name=name, size=size, seed=seed, population=len(pool), strata=strata)
 
 
 @transaction.atomic

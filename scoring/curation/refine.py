@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 
 from annotator.design.bundle import BundleDesign, sha256
 from annotator.design.geometry import Rect, bounds
-from annotator.design.layers import Layer, Outline, Sides, Style
+from annotator.design.layers import Layer, Outline, Sides, Style, lean
 
 LARGEST_ICON = 96
 MOST_COVERS = 32
@@ -188,7 +188,7 @@ def _tidy(layer: Layer, paths: dict[str, str]) -> Layer:
     style = Style(**{name: _rounded(value) for name, value in asdict(layer.style).items()})
     if layer.image and style.fill == f'url("{layer.image}")':
         style = replace(style, fill=None)
-    return replace(
+    tidied = replace(
         layer,
         name="" if layer.type == "text" and layer.text.startswith(layer.name) else layer.name,
         rect=Rect(round(rect.x, 1), round(rect.y, 1), round(rect.width, 1), round(rect.height, 1)),
@@ -200,6 +200,7 @@ def _tidy(layer: Layer, paths: dict[str, str]) -> Layer:
         layout=layer.layout if layer.children else None,
         children=[_tidy(child, paths) for child in layer.children],
     )
+    return lean(tidied)
 
 
 def _rounded(value: Any) -> Any:

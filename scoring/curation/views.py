@@ -74,7 +74,7 @@ def overview(request: Request, project: str) -> HttpResponse:
         "unlabelled": unlabelled(found).count(),
         "pool": len(queues.sampling_pool(found)),
         "form": SampleForm(),
-        "samples": found.samples.defer("strata")[:50],
+        "samples": Sample.objects.filter(project=found).defer("strata")[:50],
     }
     return render(request, "curation/overview.html", context)
 
@@ -151,7 +151,7 @@ def screening(request: Request, design: int) -> HttpResponse:
         "previous_url": _screening_url(earlier.filter(pk__lt=found.pk).last(), name),
         "next_url": _screening_url(following, name),
         "next_version": following and following.version,
-        "flags": found.curation_flags.select_related("original__version"),
+        "flags": DesignFlag.objects.filter(design=found).select_related("original__version"),
         "verdict": Screening.objects.filter(design=found).select_related("screener").first(),
         "labels": _label_rows(found),
         "reasons": Screening.Reason.choices,

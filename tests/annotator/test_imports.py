@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from click.testing import CliRunner
 from django.core.files.storage import default_storage
@@ -6,12 +8,15 @@ from django.urls import reverse
 
 from annotator import blobs, jobs
 from annotator.design.entries import load_entries
+from annotator.design.exports.sources import open_source
+from annotator.importing.run import Options, import_parts
 from annotator.models import AllowedHost, Annotation, Design, Job
 from layermark.cli import main
 from tests.exports import encoded, frame, mastergo, one_frame, picture, serving, whole_file, write, zipped
 from tests.samples import CONFORMANCE, REAL, needs_real
 
 BUNDLE = CONFORMANCE / "html/bundle"
+MANIFEST = "html/bundle/manifest.json"
 GROUP = {"id": "g", "kind": "group", "rect": {"x": 0, "y": 0, "width": 200, "height": 100}}
 
 
@@ -186,6 +191,25 @@ def test_a_bundle_never_replaces_work(upload):
 def test_a_damaged_design_of_a_bundle_fails_alone(upload):
     lines = upload(bundle_files() | {"html/bundle/designs/folder/layers.json": b"[]"})
     assert [change for _key, change in changes(lines)] == ["skipped"] + ["added"] * 4
+
+
+def test_a_bundles_licence_and_credits_are_recorded(upload, project):
+    files = bundle_files()
+    about = {"licence": "CC-BY-4.0", "credits": "The design team"}
+    upload(files | {MANIFEST: json.loads(files[MANIFEST]) | {"about": about}})
+    assert project.events.get(verb="bundle_imported").data == {"about": about}
+
+
+def test_a_damaged_zip_is_reported_and_not_kept(upload):
+    assert "is not a zip" in upload({"a.zip": b"text"})[0]["notes"][0]
+    assert not default_storage.exists(blobs.storage_name(Job.objects.get().params["upload"]))
+
+
+def test_progress_counts_the_frames_of_one_file(cast, project, tmp_path):
+    steps = []
+    with open_source(write(tmp_path, {"a.json": whole_file(frame("1:1"), frame("1:2")), "b.json": frame()})) as parts:
+        list(import_parts(cast.manager, project, parts, Options(), lambda *step: steps.append(step)))
+    assert steps == [(0, 3), (1, 3), (2, 3)]
 
 
 def test_a_job_that_runs_again_adds_nothing(cast, api_for):

@@ -49,6 +49,11 @@ def test_every_figma_envelope_gives_the_same_design(found, envelope):
     ]
 
 
+def test_layers_hold_only_what_differs_from_the_defaults(layer_of):
+    stored = json.loads(encode_layers(layer_of(node("a", "FRAME", (0, 0, 9, 9), opacity=1.0, rotation=0.0))))
+    assert list(stored["root"]) == ["id", "type", "name", "rect"]
+
+
 def capitalised(names):
     return re.sub(rf'"({names})":', lambda key: f'"{key[1][0].upper()}{key[1][1:]}":', json.dumps(one_frame())).encode()
 
@@ -205,6 +210,18 @@ def test_an_image_is_found_by_node_id_or_frame_name(tmp_path, name):
     export = whole_file(frame("1:2", "Cart / Empty"), frame("1:3", "Other"))
     first, second = read(write(tmp_path, {"file.json": export, name: picture()}))
     assert (first.image.png, second.image) == (encoded(picture()), None)
+
+
+def test_a_designs_own_image_comes_before_one_further_up(tmp_path):
+    files = {
+        "a/design.json": frame(),
+        "a/shot.png": picture(),
+        "b/design.json": frame(),
+        "c/design.json": frame("7:7", ""),
+    }
+    above = dict.fromkeys(["images/Cart.png", "design.png"], picture(colour="blue"))
+    images = [export.image and export.image.png for export in read(write(tmp_path, files | above))]
+    assert images == [encoded(picture()), encoded(picture(colour="blue")), None]
 
 
 def test_a_name_that_two_frames_share_finds_no_image(tmp_path):

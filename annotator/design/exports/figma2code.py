@@ -3,6 +3,7 @@
 import posixpath
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import IO, Any
 
 import msgspec
@@ -51,15 +52,16 @@ def apply_report(export: Export, report: object) -> None:
 
 def read_parquet(file: File, origin: str) -> Iterator[Found]:
     with file.open() as stream:
-        for number, row in enumerate(_rows(stream), 1):
+        for number, (row, count) in enumerate(_rows(stream), 1):
             place = _("%(file)s, row %(row)d") % {"file": origin, "row": number}
             try:
-                yield _sample(row, file.stem, place)
+                yield replace(_sample(row, file.stem), origin=place, following=count - number)
             except InputError as error:
                 yield Skipped(place, str(error))
 
 
-def _rows(stream: IO[bytes]) -> Iterator[dict[str, Any]]:
+def _rows(stream: IO[bytes]) -> Iterator[tuple[dict[str, Any], int]]:
+    """Each row, with the number of rows."""
     try:
         from pyarrow import parquet
     except ImportError as error:
@@ -73,7 +75,7 @@ def _rows(stream: IO[bytes]) -> Iterator[dict[str, Any]]:
         if table.metadata.num_rows > limits.FILE_COUNT or max(sizes, default=0) > ROW_GROUP_BYTES:
             raise InputError(_("The table is too large. Split it into smaller files."))
         for batch in table.iter_batches(batch_size=1, columns=[name for name in COLUMNS if name in names]):
-            yield from batch.to_pylist()
+            yield from ((row, table.metadata.num_rows) for row in batch.to_pylist())
 
 
 @contextmanager
@@ -86,13 +88,12 @@ def _parquet_errors() -> Iterator[None]:
         raise InputError(_("This is not a Parquet file, or it is damaged.")) from error
 
 
-def _sample(row: dict[str, Any], stem: str, origin: str) -> Export:
+def _sample(row: dict[str, Any], stem: str) -> Export:
     metadata = row["processed_metadata"]
     frames = frames_in(_bytes(metadata) or msgspec.json.encode(metadata, enc_hook=str))
     if len(frames) > 1:
         raise InputError(_("The row holds more than one frame."))
     export = frames[0].read()
-    export.origin = origin
     apply_report(export, row)
     export.id = make_id(str(row.get("filekey") or stem), export.root.id)
     wanted = {posixpath.basename(path): path for path in export.missing_assets}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from annotator.design import limits
 from annotator.design.entries import Entry
@@ -26,6 +27,8 @@ class Export:
     name: str = ""
     origin: str = ""
     """The file that it came from, for reports."""
+    following: int = 0
+    """How many more designs that file holds, for progress."""
     source: str = ""
     """`<file key>/<node id>`, if the export says."""
     source_url: str = ""
@@ -42,6 +45,8 @@ class Export:
     """Only a bundle names one."""
     entries: list[Entry] | None = None
     """A bundle's reference."""
+    about: dict[str, Any] = field(default_factory=dict)
+    """A bundle's licence and credits."""
     notes: list[str] = field(default_factory=list)
     """What the user should know although the design was read."""
 

@@ -10,7 +10,7 @@ from annotator.design import limits
 from annotator.design.errors import InputError
 from annotator.design.geometry import Rect
 from annotator.design.jsonio import decode_json
-from annotator.design.layers import Layer, Sides, too_many_layers
+from annotator.design.layers import Layer, Sides, lean, too_many_layers
 from annotator.design.text import _
 
 T = TypeVar("T")
@@ -143,4 +143,4 @@ def finish(layer: Layer) -> Layer:
     # A mask behind all its siblings hides whatever leaves it, and such a group is no larger than its mask.
     if layer.children and (first := layer.children[0]).mask and first.visible:
         layer.clips = layer.clips or layer.rect.grown(0.5).contains(first.rect)
-    return layer
+    return lean(layer)

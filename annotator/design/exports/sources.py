@@ -1,7 +1,7 @@
 """Finding the designs in a file, a folder or a zip, with their ids, images and assets."""
 
 import posixpath
-from collections import ChainMap, Counter
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ from annotator.design.errors import InputError
 from annotator.design.exports.figma2code import REPORT, apply_report, read_parquet
 from annotator.design.exports.formats import frames_in, looks_like_a_design
 from annotator.design.exports.found import Export, Found, Frame, Part, Skipped
-from annotator.design.exports.pictures import by_name, name_key, take_any, take_named
+from annotator.design.exports.pictures import USUAL_NAMES, by_name, image_key, name_key, take_any, take_named
 from annotator.design.files import File, Folder, open_files
 from annotator.design.ids import make_id
 from annotator.design.jsonio import decode_json
@@ -134,11 +134,11 @@ class _Place:
     def read(self, file: File, origin: str) -> Iterator[Found]:
         frames = frames_in(file.read())
         names = Counter(name_key(frame.name) for frame in frames)
-        for frame in frames:
+        for number, frame in enumerate(frames, 1):
             place = origin if len(frames) == 1 else f"{origin} › {frame.name[:80]} ({frame.id[:80]})"
             try:
                 export = frame.read()
-                export.origin = place
+                export.origin, export.following = place, len(frames) - number
                 self.complete(export, file, frame, len(frames) == 1, names[name_key(frame.name)] == 1)
             except InputError as error:
                 yield Skipped(place, str(error))
@@ -149,16 +149,28 @@ class _Place:
         alone = only and self.holds_one_design
         export.id = make_id((alone and self.folder.name) or file.stem, "" if only else frame.id)
         names = [f"{file.stem}-{frame.id}", file.stem * only, frame.id, export.id, frame.name * name_is_its_own]
-        keys = dict.fromkeys(filter(None, map(name_key, names)))
         # A frame's name may also be the name of another export here, whose image that would be.
-        keys = {key: None for key in keys if key == name_key(file.stem) or key not in self.stems}
-        if not take_named(export, [picture for key in keys for picture in self.named.get(key, [])]) and alone:
-            take_any(export, {key: files for key, files in self.named.maps[0].items() if key not in keys})
+        keys = [
+            key for key in dict.fromkeys(map(name_key, names)) if key == name_key(file.stem) or key not in self.stems
+        ]
+        self.find_image(export, [key for key in keys if key], alone)
         if alone:
             export.add_assets(self.assets)
             if (report := self.folder.file(REPORT)) and report is not file:
                 apply_report(export, decode_json(report.read()))
         export.add_assets({path: found for path in export.missing_assets if (found := self.asset(path, export))})
+
+    def find_image(self, export: Export, keys: list[str], alone: bool) -> None:
+        """The nearest image wins. Further up, only a name that no export there has can be meant for this design."""
+        if take_named(export, [picture for key in keys for picture in self.named.get(key, [])]):
+            return
+        if alone:
+            take_any(export, {key: files for key, files in self.named.items() if key not in keys})
+        place = self.above
+        while place and not export.image:
+            free = [key for key in keys if key not in place.stems and key not in PLAIN_STEMS]
+            take_named(export, [picture for key in free for picture in place.named.get(key, [])])
+            place = place.above
 
     def asset(self, path: str, export: Export) -> File | None:
         """The file at the asset's path, or one named like its Figma hash or its link."""
@@ -180,8 +192,8 @@ class _Place:
         return {name_key(file.stem) for file in self.exports}
 
     @cached_property
-    def named(self) -> ChainMap[str, list[File]]:
-        return ChainMap(by_name(self.pictures), *(self.above.named.maps if self.above else ()))
+    def named(self) -> dict[str, list[File]]:
+        return by_name(self.pictures)
 
     @cached_property
     def assets(self) -> dict[str, File]:
@@ -190,7 +202,8 @@ class _Place:
 
     @cached_property
     def loose_assets(self) -> dict[str, File]:
-        return {file.stem.casefold(): file for file in (*self.pictures, *self.assets.values())}
+        pictures = [file for file in self.pictures if image_key(file) not in USUAL_NAMES]
+        return {file.stem.casefold(): file for file in (*pictures, *self.assets.values())}
 
 
 def _holds_design(file: File) -> bool:
@@ -224,6 +237,7 @@ def _bundle_design(bundle: Bundle, design_id: str, origin: str) -> Iterator[Foun
         collection=listing.collection,
         library=design.library,
         entries=design.entries,
+        about=bundle.manifest.about,
     )
     export.add_assets(design.assets)
     if image := design.image:
