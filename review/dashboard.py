@@ -87,7 +87,7 @@ def dashboard(project: Project, collection: Collection | None = None, approved_o
     annotations = Annotation.objects.filter(design__in=designs.active(), for_release=True)
     approved = annotations.filter(state=Annotation.State.APPROVED)
 
-    reviewed = Round.objects.for_release(project).filter(annotation__in=approved).exclude(origin=Round.Origin.IMPORTED)
+    reviewed = Round.objects.current().filter(annotation__in=approved).exclude(origin=Round.Origin.IMPORTED)
     notes = Note.objects.filter(round__annotation__design__in=designs, round__verdict=Round.Verdict.RETURNED)
     withdrawn = designs.exclude(withdrawn_reason="").count()
     return Dashboard(

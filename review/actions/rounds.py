@@ -108,12 +108,13 @@ def fix_and_approve(actor: User, round_: Round) -> Round:
         raise Refused(_("To fix and approve, attach a correction to every open note."))
     entries = {entry["id"]: entry for entry in round_.entries}
     for note in notes:
-        if note.entry and _changed_since(note.entry, entries.get(note.entry["id"])) and note.round_id != round_.pk:
-            raise Refused(_("The author has changed an entry since it was corrected. Resolve that note first."))
+        entry_id = (note.entry or note.correction or {})["id"]
+        if _differ(note.entry, entries.get(entry_id)):
+            raise Refused(_("An entry has changed since it was corrected, or has two corrections. Resolve that note."))
         if note.correction:
-            entries[note.correction["id"]] = note.correction
-        elif note.entry:
-            entries.pop(note.entry["id"], None)
+            entries[entry_id] = note.correction
+        else:
+            del entries[entry_id]
     _resolve(actor, notes)
     close_round(round_, Verdict.FIXED, actor)
     return approve_entries(actor, round_.annotation, load_entries(list(entries.values())), Round.Origin.FIXED)
@@ -194,8 +195,8 @@ def _still_accepted(annotation: Annotation, entries: list[Entry]) -> list[str]:
     return [entry.id for entry in same]
 
 
-def _changed_since(then: dict, now: dict | None) -> bool:
-    return now is None or bool(compare_fields(*load_entries([then, now])))
+def _differ(then: dict | None, now: dict | None) -> bool:
+    return bool(compare_fields(*load_entries([then, now]))) if then and now else then != now
 
 
 def _open_notes(round_: Round) -> list[Note]:

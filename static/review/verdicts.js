@@ -18,6 +18,7 @@ export class Verdicts {
   #passed = new Set();
   /** Requests go one after another, so a verdict follows every step before it. */
   #queue = Promise.resolve();
+  #unsent = 0;
   #deciding = false;
 
   /**
@@ -59,7 +60,7 @@ export class Verdicts {
       }
     });
     addEventListener("beforeunload", (event) => {
-      if (this.#edited().length || this.composer.field.value) event.preventDefault();
+      if (this.#unsent || this.#edited().length || this.composer.field.value) event.preventDefault();
     });
   }
 
@@ -82,11 +83,17 @@ export class Verdicts {
     return this.space.selection.entries.filter((id) => this.submitted.has(id));
   }
 
-  /** @param {string} step @param {object} body */
-  #post(step, body) {
-    const request = this.#queue.then(() => api(`/api/v1/rounds/${this.review.round}/${step}/`, body));
+  /** @param {() => Promise<any>} send */
+  #enqueue(send) {
+    this.#unsent++;
+    const request = this.#queue.then(send).finally(() => this.#unsent--);
     this.#queue = request.catch(() => null);
     return request;
+  }
+
+  /** @param {string} step @param {object} body */
+  #post(step, body) {
+    return this.#enqueue(() => api(`/api/v1/rounds/${this.review.round}/${step}/`, body));
   }
 
   /** What the reviewer has yet to look at: changes and earlier notes first, then the other entries. @returns {Card[]} */
@@ -153,7 +160,7 @@ export class Verdicts {
     if (!this.submitted.has(card.entry?.id)) this.#passed.add(card.key);
     for (const note of card.notes.filter(isOpen)) {
       note.resolved_by = this.review.user;
-      this.#queue = this.#queue.then(async () => {
+      this.#enqueue(async () => {
         if (!(await this.board.send(note, "resolve"))) this.board.put({ ...note, resolved_by: null });
       });
     }
@@ -205,8 +212,11 @@ export class Verdicts {
     const note = await this.#post("notes", { ...subject, ...words, entry_id: entry?.id }).catch(space.explain);
     if (!note) return;
     const id = entry?.id ?? subject.correction?.id;
-    if (entry) space.ghosts.delete(id);
-    if (id) space.store.replace([...space.store.all().filter((each) => each.id !== id), ...(entry ? [entry] : [])]);
+    // The note now carries the edit, unless the entry was edited further while the form was open.
+    if ((subject.correction || subject.removes) && same(space.store.get(id), subject.correction)) {
+      space.ghosts.delete(id);
+      space.store.replace([...space.store.all().filter((each) => each.id !== id), ...(entry ? [entry] : [])]);
+    }
     this.composer.close();
     board.put(note);
     this.#goOn(id);
