@@ -15,7 +15,7 @@ from scoring.engine.evidence import Render
 from scoring.engine.fonts import font_configuration
 from scoring.engine.results import EngineError, OutputError
 from scoring.engine.site import Site
-from scoring.engine.tab import PAGE_MEMORY, Tab, left_the_page
+from scoring.engine.tab import PAGE_MEMORY, Scripts, Tab, left_the_page
 from scoring.engine.watchdog import Watchdog, kill_family, largest_memory
 
 T = TypeVar("T")
@@ -32,8 +32,8 @@ class Interrupted(OutputError):
 class Browsers:
     """Playwright lives on a thread of its own. Each browser renders one page at a time, so a crash costs only that."""
 
-    def __init__(self, size: int, seconds: float, measure: str) -> None:
-        self._size, self._seconds, self._measure = size, seconds, measure
+    def __init__(self, size: int, seconds: float, scripts: Scripts) -> None:
+        self._size, self._seconds, self._scripts = size, seconds, scripts
         self._fonts = str(font_configuration())
         self._idle: list[Tab] = []
         self._tabs: set[Tab] = set()
@@ -73,7 +73,7 @@ class Browsers:
             await self._places.acquire()
         try:
             with suppress(Interrupted, EngineError):
-                return await self._attempt(await self._take(), site, width, height)
+                return await self._attempt(await self._take(site.library), site, width, height)
         finally:
             self._places.release()
 
@@ -132,7 +132,8 @@ class Browsers:
             raise Interrupted(_("The page cannot be measured: %(cause)s") % {"cause": cause})
         raise EngineError(_("The browser failed: %(cause)s") % {"cause": cause})
 
-    async def _take(self) -> Tab:
+    async def _take(self, library: str = "") -> Tab:
+        self._idle.sort(key=lambda tab: tab.library == library)
         while self._idle:
             if not (tab := self._idle.pop()).broken.is_set():
                 return tab
@@ -157,7 +158,7 @@ class Browsers:
         try:
             async with self._starting:
                 self._playwright = self._playwright or await async_playwright().start()
-            tab = await Tab.start(self._playwright, self._fonts, self._measure)
+            tab = await Tab.start(self._playwright, self._fonts, self._scripts)
         except EngineError:
             raise
         except Exception as error:  # When its driver has died, Playwright raises a bare Exception.

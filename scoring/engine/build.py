@@ -37,11 +37,11 @@ class Fault(Struct):
     line: int
 
 
-class Built(Struct, frozen=True):
+class Built(Struct):
     script: str = ""
     style: str = ""
-    imports: dict[str, str] = {}
-    """What a page takes from packages, each with the file that asks for it."""
+    imports: list[str] = []
+    """What a page takes from packages."""
     error: Fault | None = None
 
 
@@ -67,20 +67,20 @@ class Builder:
 
     def page(self, page: Page, library: Library, assets: Collection[str]) -> tuple[Built, Built]:
         """A React page, and the library that it runs on."""
+        shared = self.library(library)
         packages = sorted({*library.packages, *REACT})
         request = {"job": "page", "sources": page.sources, "media": [*page.media, *assets], "packages": packages}
-        built = self._ask(msgspec.json.encode(request), PAGE_SECONDS)
+        built = self._ask(msgspec.json.encode(request | {"folder": str(_folder(library))}), PAGE_SECONDS)
         if built.error:
             raise _build_failure(built.error, packages)
-        shared = self.library(library)
-        if subpaths := set(built.imports) - {*packages, *REACT_IMPORTS, "react/jsx-dev-runtime"}:
-            shared = self._kept(_library_request(library, subpaths))
-            if fault := shared.error:
-                lost = Fault(f"lost:{fault.file}", built.imports[fault.file], 0) if fault.file in subpaths else fault
-                lines = page.sources.get(lost.file, "").split("\n")
-                lost.line = next((number for number, line in enumerate(lines, 1) if fault.file in line), 0)
-                raise _build_failure(lost, packages)
-        return built, shared
+        sheets = [path for path in built.imports if path.endswith(".css")]
+        if deep := set(built.imports) - {*packages, *sheets, *REACT_IMPORTS, "react/jsx-dev-runtime"}:
+            # One bundle has to hold these and the library, or each would have its own copy of the components.
+            shared = self._kept(_library_request(library, deep))
+        added = self._kept(_request("sheets", library, specifiers=sheets)) if sheets else Built()
+        if fault := shared.error or added.error:
+            raise _build_failure(fault, packages)
+        return built, Built(shared.script, shared.style + added.style)
 
     def library(self, library: Library) -> Built:
         built = self._kept(_library_request(library, ()))
@@ -92,7 +92,10 @@ class Builder:
 
     def script(self, name: str) -> str:
         """One of the engine's own: `host`, `measure`, `tailwind3` or `tailwind4`."""
-        return self._kept(msgspec.json.encode({"job": name})).script
+        built = self._kept(msgspec.json.encode({"job": name}))
+        if built.error:
+            raise EngineError(built.error.text)
+        return built.script
 
     def close(self) -> None:
         with self._lock:
@@ -151,7 +154,10 @@ def _exchange(process: subprocess.Popen[bytes], request: bytes) -> bytes:
     assert process.stdin
     assert process.stdout
     with suppress(OSError):
-        process.stdin.write(request + b"\n")
+        # Node also takes these two for line ends.
+        process.stdin.write(
+            request.replace("\u2028".encode(), rb"\u2028").replace("\u2029".encode(), rb"\u2029") + b"\n"
+        )
         process.stdin.flush()
         if (answer := process.stdout.readline()).endswith(b"\n"):
             return answer
@@ -170,8 +176,7 @@ def _library_request(library: Library, subpaths: Collection[str]) -> bytes:
         exports[component.package][first].append({"name": name, "below": below})
 
     def reached(package: str) -> list[str]:
-        code = (path for path in subpaths if not path.endswith(".css") and "/locale" not in path)
-        return sorted(path for path in code if path.startswith(f"{package}/"))
+        return sorted(path for path in subpaths if path.startswith(f"{package}/"))
 
     facts = {
         "exports": exports,
@@ -180,9 +185,16 @@ def _library_request(library: Library, subpaths: Collection[str]) -> bytes:
         "deep": [package for package in exports if reached(package)],
         "deepIcons": [path for package in library.icon_packages for path in reached(package)],
     }
-    folder = installed(library if library.packages else tools())
-    specifiers = sorted({*library.packages, *REACT_IMPORTS, *subpaths})
-    return msgspec.json.encode({"job": "library", "folder": str(folder), "specifiers": specifiers, "facts": facts})
+    return _request("library", library, specifiers=sorted({*library.packages, *REACT_IMPORTS, *subpaths}), facts=facts)
+
+
+def _request(job: str, library: Library, **fields: object) -> bytes:
+    return msgspec.json.encode({"job": job, "folder": str(_folder(library)), **fields})
+
+
+def _folder(library: Library) -> Path:
+    """Where its packages are. Without a library, React is the engine's own."""
+    return installed(library if library.packages else tools())
 
 
 def _build_failure(fault: Fault, packages: list[str]) -> OutputError:

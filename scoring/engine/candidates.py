@@ -126,7 +126,8 @@ class Candidates:
 
     def _of_element(self, place: int, label: str = "", **fields: object) -> Candidate:
         element = self.dom.elements[place]
-        name = ".".join([element.tag, *element.classes.split()[:1]])[:80]
+        # esbuild puts this before the class names of src/index.module.css.
+        name = ".".join([element.tag, *element.classes.removeprefix("src_").split()[:1]])[:80]
         file, line = next(filter(None, map(self._source_of, self.dom.lineage(place))), ("", 0))
         label = label or (self._roots[place].name if place in self._roots else name)
         return Candidate(box=self.dom.boxes[place], label=label, file=file, line=line, element=place, **fields)  # type: ignore[arg-type]

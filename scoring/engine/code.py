@@ -19,7 +19,7 @@ from scoring.engine.pages import Page, read_page, readable_sources
 from scoring.engine.realization import realize
 from scoring.engine.results import DesignResult, EngineError, OutputError, Scored, library_version
 from scoring.engine.site import Site
-from scoring.engine.tab import PAGE_PIXELS
+from scoring.engine.tab import PAGE_PIXELS, Scripts
 
 
 class CodeScorer:
@@ -60,7 +60,7 @@ class CodeScorer:
                 raise OutputError(output.error)
             page = read_page(output)
             result.sources = page.sources
-            render = self._render(design, page)
+            render = self.render(design, page)
         except OutputError as error:
             result.status, result.error = "failed", str(error)
             result.error_file, result.error_line = error.file, error.line
@@ -69,7 +69,7 @@ class CodeScorer:
         result.status = "scored"
         return render
 
-    def _render(self, design: BundleDesign, page: Page) -> Render:
+    def render(self, design: BundleDesign, page: Page) -> Render:
         size = viewport(design)
         assets = {path: file.read() for path, file in design.assets.items()}
         browsers = self._warm_browsers()
@@ -77,12 +77,8 @@ class CodeScorer:
         key = self._cache and content_key(page, assets, size, library_version(design.library), browsers.version())
         if key and (kept := recall(key)):
             return msgspec.msgpack.decode(kept, type=Render)
-        if page.kind == "react":
-            built = self._builder.page(page, design.library, assets)
-            site = Site.of_react(page, assets, self._builder.script, *built)
-        else:
-            site = Site.of_html(page, assets, self._builder.script)
-        render = browsers.render(site, *size)
+        built = self._builder.page(page, design.library, assets) if page.kind == "react" else None
+        render = browsers.render(Site(page, assets, self._builder.script, built), *size)
         if key:
             remember(key, msgspec.msgpack.encode(render))
         return render
@@ -91,7 +87,9 @@ class CodeScorer:
         with self._lock:
             if self._closed:
                 raise EngineError(_("The scorer was closed."))
-            self._browsers = self._browsers or Browsers(self._size, self._page_seconds, self._builder.script("measure"))
+            if not self._browsers:
+                scripts = Scripts(self._builder.script("host"), self._builder.script("measure"))
+                self._browsers = Browsers(self._size, self._page_seconds, scripts)
             return self._browsers
 
 

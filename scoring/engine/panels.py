@@ -95,12 +95,12 @@ class Dom:
                 stack += self.children[place]
 
     def _panels(self, root: int) -> Iterator[int]:
-        """The outermost elements that draw something, masks aside."""
+        """The outermost elements that draw something. A mask is none, unless it holds all the rest."""
         stack = [root]
         while stack:
             element = self.elements[place := stack.pop()]
             draws = element.paint or element.text or element.own
-            if place in self.boxes and draws and not self._is_mask(place):
+            if place in self.boxes and draws and (place == root or not self._is_mask(place)):
                 yield place
             elif element.tag != "svg":
                 stack += self.children[place]

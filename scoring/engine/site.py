@@ -2,12 +2,11 @@
 
 import mimetypes
 import re
-import unicodedata
 from collections.abc import Callable, Mapping
 from pathlib import PurePosixPath
 from urllib.parse import unquote, urlsplit
 
-from annotator.design.files import Folder
+from annotator.design.files import File, Folder
 from annotator.design.ids import linked_asset_path
 from scoring.engine.build import Built
 from scoring.engine.outputs import HTML_ENTRY
@@ -34,61 +33,42 @@ TYPES = mimetypes.MimeTypes()  # Python's own table, without the host's.
 
 
 class Site:
-    """An output's files with its design's assets, and the script that runs before the page."""
+    """An output's files with its design's assets. A React page comes with its build and its library's."""
 
     def __init__(
-        self, files: Mapping[str, bytes], assets: Mapping[str, bytes], prelude: str, script: Callable[[str], str]
+        self, page: Page, assets: Mapping[str, bytes], script: Callable[[str], str], built: tuple[Built, Built] | None
     ) -> None:
-        self.prelude = prelude
-        self.react = "-/page.js" in files
+        self.library = built[1].script if built else ""
+        """The script that has to run before a React page."""
         self.sheets: list[str] = []
         """The page's own style sheets that it has loaded."""
-        self._files = Folder.of({**assets, **files})
+        texts = dict(page.sources)
+        if built:
+            texts |= {HTML_ENTRY: REACT_HOST, "-/library.css": built[1].style}
+            texts |= {"-/page.js": built[0].script, "-/page.css": built[0].style}
+        public = {path.removeprefix("public/"): data for path, data in page.media.items()}
+        self._files = Folder.of(public | page.media | {path: text.encode() for path, text in texts.items()})
         self._assets = Folder.of(assets)
         self._by_stem = {PurePosixPath(path).stem: path for path in assets}
         self._script = script
 
-    @classmethod
-    def of_html(cls, page: Page, assets: Mapping[str, bytes], script: Callable[[str], str]) -> "Site":
-        return cls(_encoded(page.sources) | page.media, assets, script("host"), script)
-
-    @classmethod
-    def of_react(
-        cls, page: Page, assets: Mapping[str, bytes], script: Callable[[str], str], built: Built, library: Built
-    ) -> "Site":
-        made = {HTML_ENTRY: REACT_HOST, "-/page.js": built.script, "-/page.css": built.style}
-        made["-/library.css"] = library.style
-        public = {path.removeprefix("public/"): data for path, data in page.media.items()}
-        return cls(public | page.media | _encoded(page.sources | made), assets, library.script, script)
-
     def answer(self, url: str) -> tuple[str, bytes] | None:
         """A content type and a body, or None for a request that is to fail."""
         parts = urlsplit(url)
-        path = unicodedata.normalize("NFC", unquote(parts.path)).lstrip("/")
+        path = unquote(parts.path).lstrip("/")
         if parts.hostname == HOST:
             # A sheet in a folder may still mean the design's assets.
             file = self._files.file(path or HTML_ENTRY) or self._assets.file(path[max(0, path.find("assets/")) :])
         elif tool := next((name for name, form in TAILWIND.items() if form.fullmatch(parts.netloc + parts.path)), None):
-            return "text/javascript; charset=utf-8", self._script(tool).encode()
+            file = File("tailwind.js", self._script(tool).encode())
         else:
             # An address from the design's metadata: a downloaded link, or one that ends in an asset's name.
-            known = (
-                linked_asset_path(url),
-                linked_asset_path(unquote(url)),
-                self._by_stem.get(PurePosixPath(path).stem),
-            )
+            known = linked_asset_path(url), linked_asset_path(unquote(url)), self._by_stem.get(PurePosixPath(path).stem)
             file = next(filter(None, map(self._assets.file, filter(None, known))), None)
         if not file:
             return None
-        kind, data = TYPES.types_map[True].get(file.suffix, "application/octet-stream"), file.read()
-        if (
-            kind == "text/css"
-            and path != "-/library.css"
-            and (text := data.decode(errors="replace")) not in self.sheets
-        ):
+        body = file.read()
+        own_sheet = file.suffix == ".css" and path != "-/library.css"
+        if own_sheet and (text := body.decode(errors="replace")) not in self.sheets:
             self.sheets.append(text)
-        return f"{kind}; charset=utf-8", data
-
-
-def _encoded(sources: Mapping[str, str]) -> dict[str, bytes]:
-    return {path: text.encode() for path, text in sources.items()}
+        return f"{TYPES.types_map[True].get(file.suffix, 'application/octet-stream')}; charset=utf-8", body

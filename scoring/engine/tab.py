@@ -4,7 +4,7 @@ import asyncio
 import base64
 import os
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import msgspec
 from playwright.async_api import Browser, CDPSession, Error, Playwright
@@ -33,6 +33,9 @@ FLAGS = (
     "--disable-site-isolation-trials",
     "--renderer-process-limit=1",
     "--js-flags=--no-flush-bytecode",
+    # This list replaces Playwright's, so it repeats those that would make requests or hold back a paint.
+    "--disable-features=RenderDocument,ProactivelySwapBrowsingInstance,PaintHolding,HttpsUpgrades,"
+    "HttpsFirstBalancedModeAutoEnable,MediaRouter,OptimizationHints,NetworkTimeServiceQuerying,Translate",
     # The same pixels on every machine.
     "--disable-gpu",
     "--disable-lcd-text",
@@ -43,24 +46,31 @@ FLAGS = (
     "--disable-smooth-scrolling",
     "--blink-settings=imageAnimationPolicy=2",
 )
-HEADERS = {"Content-Security-Policy": POLICY, "Access-Control-Allow-Origin": "*", "Cache-Control": "no-store"}
 KEPT_VARIABLES = ("PATH", "HOME", "TMPDIR", "LD_LIBRARY_PATH", "XDG_RUNTIME_DIR", "CHROME_DEVEL_SANDBOX")
 
 
+class Scripts(NamedTuple):
+    host: str
+    """Runs in each document before its own code."""
+    measure: str
+
+
 class Tab:
-    def __init__(self, browser: Browser, session: CDPSession, pid: int, measure: str) -> None:
+    def __init__(self, browser: Browser, session: CDPSession, pid: int, scripts: Scripts) -> None:
         self.pid = pid
         self.version = browser.version
         self.pages = 0
+        self.library = ""
+        """The library that the browser holds. Sending it again would cost more than most pages do."""
         self.broken = asyncio.Event()
         """Set when the tab has crashed or its browser has gone."""
-        self._browser, self._session, self._measure = browser, session, measure
+        self._browser, self._session, self._scripts = browser, session, scripts
         self._site: Site | None = None
         self._requests = 0
-        self._prelude, self._prelude_id = "", ""
+        self._library_id = ""
 
     @classmethod
-    async def start(cls, playwright: Playwright, fonts: str, measure: str) -> Self:
+    async def start(cls, playwright: Playwright, fonts: str, scripts: Scripts) -> Self:
         environment = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
         environment |= {"FONTCONFIG_FILE": fonts, "LANG": "en_US.UTF-8", "TZ": "UTC"}
         browser = await playwright.chromium.launch(
@@ -79,11 +89,12 @@ class Tab:
             )
             page.context.set_default_timeout(0)
             session = await page.context.new_cdp_session(page)
-            tab = cls(browser, session, pid, measure)
+            tab = cls(browser, session, pid, scripts)
             page.on("crash", lambda _page: tab.broken.set())
             browser.on("disconnected", lambda _browser: tab.broken.set())
             session.on("Fetch.requestPaused", tab._answer)
             await session.send("Page.enable")
+            await session.send("Page.addScriptToEvaluateOnNewDocument", {"source": scripts.host})
             await session.send("Fetch.enable")
         except BaseException:
             await browser.close()
@@ -105,19 +116,19 @@ class Tab:
         # From here on the page stands still: none of its timers, handlers or observers runs again.
         await self._send("Emulation.setScriptExecutionDisabled", value=True)
         world = (await self._send("Page.createIsolatedWorld", frameId=frame))["executionContextId"]
-        size = await self._evaluate(f"{self._measure}; layermark.freeze()", world)
+        size = await self._evaluate(f"{self._scripts.measure}; layermark.freeze()", world)
         if size["address"].partition("#")[0].partition("?")[0] != ADDRESS:
             raise left_the_page()
         full_height = max(height, size["height"])
         _check_size(size["elements"], width, height, full_height)
 
         census = Census()
-        if site.react:
-            if failure := await self._evaluate("__layermark.failure()"):
+        if site.library:
+            if failure := await self._evaluate("__page.failure()"):
                 cause = failure[:500].encode(errors="replace").decode().replace("\0", "")
                 raise OutputError(_("The page failed while rendering: %(cause)s") % {"cause": cause})
-            census = msgspec.json.decode(await self._evaluate("__layermark.census()"), type=Census)
-        arguments = msgspec.json.encode([census.own if site.react else None, site.sheets]).decode()
+            census = msgspec.json.decode(await self._evaluate("__page.census()"), type=Census)
+        arguments = msgspec.json.encode([census.own if site.library else None, site.sheets]).decode()
         measured = await self._evaluate(f"layermark.measure(...{arguments})", world)
         shot = await self._send(
             "Page.captureScreenshot",
@@ -136,11 +147,11 @@ class Tab:
         await self._evaluate("0")
 
     async def _open(self, site: Site, width: int, height: int) -> str:
-        if site.prelude != self._prelude:
-            if self._prelude_id:
-                await self._send("Page.removeScriptToEvaluateOnNewDocument", identifier=self._prelude_id)
-            added = await self._send("Page.addScriptToEvaluateOnNewDocument", source=site.prelude)
-            self._prelude, self._prelude_id = site.prelude, added["identifier"]
+        if site.library != self.library:
+            if self._library_id:
+                await self._send("Page.removeScriptToEvaluateOnNewDocument", identifier=self._library_id)
+            added = await self._send("Page.addScriptToEvaluateOnNewDocument", source=site.library)
+            self.library, self._library_id = site.library, added["identifier"]
         self._site, self._requests = site, 0
         screen = {"width": width, "height": height, "screenWidth": width, "screenHeight": height}
         await asyncio.gather(
@@ -151,21 +162,13 @@ class Tab:
 
     async def _answer(self, event: dict[str, Any]) -> None:
         self._requests += 1
-        request = event["requestId"]
+        request, url = event["requestId"], event["request"]["url"]
         with suppress(Error):
             if event["resourceType"] == "Document" and self._requests > 1:
                 # "No content" keeps the page where it is.
                 await self._send("Fetch.fulfillRequest", requestId=request, responseCode=204)
-            elif (
-                self._site and self._requests <= PAGE_REQUESTS and (found := self._site.answer(event["request"]["url"]))
-            ):
-                headers = [
-                    {"name": name, "value": text} for name, text in (HEADERS | {"Content-Type": found[0]}).items()
-                ]
-                body = base64.b64encode(found[1]).decode()
-                await self._send(
-                    "Fetch.fulfillRequest", requestId=request, responseCode=200, responseHeaders=headers, body=body
-                )
+            elif self._site and self._requests <= PAGE_REQUESTS and (answer := self._site.answer(url)):
+                await self._send("Fetch.fulfillRequest", requestId=request, **_response(*answer))
             else:
                 await self._send("Fetch.failRequest", requestId=request, errorReason="BlockedByClient")
 
@@ -182,6 +185,20 @@ class Tab:
 
     async def _send(self, method: str, **parameters: Any) -> dict[str, Any]:
         return await self._session.send(method, parameters)
+
+
+def _response(kind: str, body: bytes) -> dict[str, Any]:
+    headers = {
+        "Content-Type": kind,
+        "Content-Security-Policy": POLICY,
+        "Access-Control-Allow-Origin": "*",
+        "Cache-Control": "no-store",
+    }
+    return {
+        "responseCode": 200,
+        "responseHeaders": [{"name": name, "value": value} for name, value in headers.items()],
+        "body": base64.b64encode(body).decode(),
+    }
 
 
 def left_the_page() -> OutputError:

@@ -3,7 +3,9 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { FOR_BROWSER, outputsOf } from "./build-common.mjs";
 
+const quote = JSON.stringify;
 const REEXPORT = /^export \{([^}]*)\} from ['"]([^'"]+)['"];?$/;
 const HARMLESS = /^(\/\/.*|\/\*.*\*\/|["']use client["'];?|)$/;
 const BARE_IMPORT = /^import (['"][^'"]+['"]);?$/;
@@ -20,7 +22,7 @@ const lazyIndexes = {
         if (BARE_IMPORT.test(line)) code.push(`require(${BARE_IMPORT.exec(line)[1]});`);
         else if (!from && !HARMLESS.test(line)) return null;
         for (const [, inner, outer = inner] of names?.matchAll(/([\w$]+)(?:\s+as\s+([\w$]+))?/g) ?? []) {
-          const getter = `get: () => require(${JSON.stringify(from)}).${inner}`;
+          const getter = `get: () => require(${quote(from)}).${inner}`;
           code.push(`Object.defineProperty(exports, "${outer}", { enumerable: true, ${getter} });`);
         }
       }
@@ -36,38 +38,30 @@ function preferModules(specifier, folder) {
   return name && ["", ".js"].some((end) => existsSync(join(folder, "node_modules", twin + end))) ? twin : specifier;
 }
 
-/** `facts` is what the runtime needs to know beside the modules. */
-export async function buildLibrary(esbuild, { folder, specifiers, facts }) {
-  const quote = JSON.stringify;
-  const modules = specifiers.map((name) => `${quote(name)}: () => require(${quote(preferModules(name, folder))}),`);
-  const contents = [
-    `import { startReact } from ${quote(join(import.meta.dirname, "runtime.js"))};`,
-    `startReact({ ...${quote(facts)}, modules: { __proto__: null,`,
-    ...modules,
-    "} });",
-  ].join("\n");
-  try {
-    const { outputFiles } = await esbuild.build({
-      stdin: { contents, resolveDir: folder },
-      outfile: "/library.js",
-      write: false,
-      bundle: true,
-      minify: true,
-      format: "iife",
-      mainFields: ["browser", "module", "main"],
-      define: { "process.env.NODE_ENV": '"production"', global: "globalThis" },
-      loader: Object.fromEntries(MEDIA.map((ending) => [ending, "dataurl"])),
-      legalComments: "none",
-      tsconfigRaw: {},
-      logLevel: "silent",
-      plugins: [lazyIndexes],
-    });
-    const text = (ending) => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? "";
-    return { script: text(".js"), style: text(".css") };
-  } catch (error) {
-    if (!error.errors?.length) throw error;
-    const [{ text, location }] = error.errors;
-    const file = location?.file === "<stdin>" ? (specifiers[location.line - 3] ?? "") : "";
-    return { error: { text: text.replaceAll(folder, "").replace(/\S*node_modules\//g, ""), file, line: 0 } };
-  }
+async function bundle(esbuild, folder, lines) {
+  const result = await esbuild.build({
+    ...FOR_BROWSER,
+    stdin: { contents: lines.join("\n"), resolveDir: folder },
+    minify: true,
+    format: "iife",
+    loader: Object.fromEntries(MEDIA.map((ending) => [ending, "dataurl"])),
+    plugins: [lazyIndexes],
+  });
+  return outputsOf(result);
+}
+
+/** `facts` is what the runtime needs to know beside the modules. The script also runs in blank documents. */
+export function buildLibrary(esbuild, { folder, specifiers, facts }) {
+  return bundle(esbuild, folder, [
+    `const start = () => require(${quote(join(import.meta.dirname, "runtime.js"))}).startReact({`,
+    `...${quote(facts)}, modules: { __proto__: null,`,
+    ...specifiers.map((name) => `${quote(name)}: () => require(${quote(preferModules(name, folder))}),`),
+    '} }); if (location.protocol === "http:") start();',
+  ]);
+}
+
+/** The style sheets that a page imports from packages. */
+export function buildSheets(esbuild, { folder, specifiers }) {
+  const lines = specifiers.map((name) => `import ${quote(name)};`);
+  return bundle(esbuild, folder, lines);
 }

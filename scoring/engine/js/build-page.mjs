@@ -1,32 +1,46 @@
-// Bundles an output's code. Every import is answered from the request, so esbuild never looks at the disk for it, and
-// no configuration file of the output is read.
+// Bundles an output's code. Its files come in the request and are never on disk, so that no path in them leads anywhere.
 
-import { posix } from "node:path";
+import { realpathSync } from "node:fs";
+import { join, posix } from "node:path";
+import { FOR_BROWSER, outputsOf } from "./build-common.mjs";
 
 const ENTRY = "src/index.tsx";
 const ENDINGS = ["", ".tsx", ".ts", ".jsx", ".js", ".mjs", ".json", "/index.tsx", "/index.ts", "/index.jsx", "/index.js"];
 const LOADERS = { ".tsx": "tsx", ".ts": "ts", ".css": "css", ".json": "json", ".html": "text" };
+// Locales and plug-ins hold no components, so they go into the page's bundle and the library's stays as it is.
+const SELF_CONTAINED = /\/(locales?|plugin)\/[\w-]+(\.js)?$/;
 const ADDRESS = /^([a-z][a-z\d+.-]*:|\/\/|#)/i;
 
 const refuse = (code) => ({ errors: [{ text: code }] });
 const asUrl = (path) => `/${path.split("/").map(encodeURIComponent).join("/")}`;
 
 /** `sources` has the code by path, `media` the paths of other files and of the design's assets. */
-export async function buildPage(esbuild, { sources, media, packages }) {
-  const imports = new Map();
+export async function buildPage(esbuild, { sources, media, packages, folder }) {
+  const imports = new Set();
 
-  function resolve({ path, importer, kind }) {
+  async function fromPackage(build, name, kind) {
+    if (!/^[\w@./-]+$/.test(name) || /(^|\/)\.*(\/|$)/.test(name)) return refuse(`lost:${name}`);
+    if (!packages.includes(name)) {
+      const { path } = await build.resolve(name, { kind: "require-call", resolveDir: folder, pluginData: "package" });
+      if (!path.startsWith(join(realpathSync(folder), "node_modules"))) return refuse(`lost:${name}`);
+      if (SELF_CONTAINED.test(name)) return { path };
+    }
+    imports.add(name);
+    const unused = kind === "import-rule" || name.endsWith(".css");
+    return unused ? { path: "empty.css", namespace: "empty" } : { path: name, external: true };
+  }
+
+  function resolve(build, { path, importer, kind, namespace, pluginData }) {
+    if (pluginData === "package") return null;
+    // A package's own file may import what it likes, but shares the packages themselves with the page.
+    if (namespace === "file" && kind !== "entry-point") return packages.includes(path) ? { path, external: true } : null;
     const fromCss = kind === "url-token" || kind === "import-rule";
     if (fromCss && ADDRESS.test(path)) return { path, external: true };
     const own = posix.join(path.startsWith("/") ? "." : posix.dirname(importer), path);
     if (kind === "url-token") return { path: media.includes(own) ? asUrl(own) : path, external: true };
 
     const name = fromCss ? path.replace(/^~/, "") : path;
-    if (packages.some((known) => name === known || name.startsWith(`${known}/`))) {
-      if (!/^[\w@./-]+$/.test(name) || /(^|\/)\.*(\/|$)/.test(name)) return refuse(`lost:${path}`);
-      imports.set(name, importer);
-      return fromCss ? { path: "empty.css", namespace: "empty" } : { path: name, external: true };
-    }
+    if (packages.some((known) => name === known || name.startsWith(`${known}/`))) return fromPackage(build, name, kind);
     const aliased = path.startsWith("@/") ? `src/${path.slice(2)}` : own;
     const relative = fromCss || /^(\.|\/|@\/)/.test(path) || kind === "entry-point";
     const stems = relative ? [aliased, aliased.replace(/\.jsx?$/, "")] : [];
@@ -40,7 +54,7 @@ export async function buildPage(esbuild, { sources, media, packages }) {
   const plugin = {
     name: "output",
     setup(build) {
-      build.onResolve({ filter: /^/ }, resolve);
+      build.onResolve({ filter: /^/ }, (request) => resolve(build, request));
       build.onLoad({ filter: /^/, namespace: "page" }, ({ path }) => ({
         contents: sources[path],
         loader: path.endsWith(".module.css") ? "local-css" : (LOADERS[posix.extname(path)] ?? "jsx"),
@@ -50,27 +64,21 @@ export async function buildPage(esbuild, { sources, media, packages }) {
     },
   };
 
-  try {
-    const { outputFiles } = await esbuild.build({
-      entryPoints: [{ in: ENTRY, out: "page" }],
-      outdir: "/",
-      write: false,
-      bundle: true,
-      format: "cjs",
-      jsx: "automatic",
-      jsxDev: true,
-      supported: { "dynamic-import": false },
-      define: { "process.env.NODE_ENV": '"production"', "process.env": "{}", "import.meta.env": "{}" },
-      tsconfigRaw: {},
-      logLevel: "silent",
-      plugins: [plugin],
-    });
-    const text = (ending) => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? "";
-    const script = `__layermark.mount((require, module, exports) => {\n"use strict";\n${text(".js")}\n});`;
-    return { script, style: text(".css"), imports: Object.fromEntries(imports) };
-  } catch (error) {
-    if (!error.errors?.length) throw error;
-    const [{ text, location }] = error.errors;
-    return { error: { text, file: location?.file.replace(/^page:/, "") ?? "", line: location?.line ?? 0 } };
-  }
+  const result = await esbuild.build({
+    ...FOR_BROWSER,
+    entryPoints: [ENTRY],
+    format: "cjs",
+    jsx: "automatic",
+    jsxDev: true,
+    supported: { "dynamic-import": false },
+    define: { ...FOR_BROWSER.define, "import.meta.env": "{}" },
+    plugins: [plugin],
+  });
+  const { script, style } = outputsOf(result);
+  const code = script.replaceAll('fileName: "page:', 'fileName: "');
+  return {
+    script: `__page.mount((require, module, exports) => {\n"use strict";\n${code}\n});`,
+    style,
+    imports: [...imports].sort(),
+  };
 }

@@ -5,7 +5,8 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { buildLibrary } from "./build-library.mjs";
+import { FOR_BROWSER, faultOf, outputsOf } from "./build-common.mjs";
+import { buildLibrary, buildSheets } from "./build-library.mjs";
 import { buildPage } from "./build-page.mjs";
 
 const modules = join(process.argv[2], "node_modules");
@@ -29,28 +30,36 @@ const withoutNode = {
 
 async function bundle(contents, options) {
   const stdin = { contents, resolveDir: import.meta.dirname };
-  const settings = { stdin, write: false, bundle: true, minify: true, format: "iife", legalComments: "none" };
-  const { outputFiles } = await esbuild.build({ ...settings, logLevel: "silent", ...options });
-  return { script: outputFiles[0].text };
+  return outputsOf(await esbuild.build({ ...FOR_BROWSER, stdin, minify: true, format: "iife", ...options }));
 }
 
 const jobs = {
   page: (request) => buildPage(esbuild, request),
   library: (request) => buildLibrary(esbuild, request),
-  host: () => bundle('import { startHost } from "./host.js"; startHost();'),
+  sheets: (request) => buildSheets(esbuild, request),
+  host: () => bundle('import "./host.js";'),
   measure: () => bundle('export * from "./measure.js";', { globalName: "layermark" }),
   tailwind3: () =>
     bundle('import "./tailwind3.js";', {
       nodePaths: [modules],
-      define: { "process.env": "{}", __dirname: '""' },
+      mainFields: ["browser", "main"],
+      define: { ...FOR_BROWSER.define, __dirname: '""' },
       plugins: [withoutNode],
     }),
   tailwind4: () => ({ script: readFileSync(join(modules, "@tailwindcss/browser/dist/index.global.js"), "utf8") }),
 };
 
+async function answer(request) {
+  try {
+    return await jobs[request.job](request);
+  } catch (error) {
+    if (!error.errors?.length) throw error;
+    return { error: faultOf(error) };
+  }
+}
+
 const wellFormed = (_, value) => (typeof value === "string" ? value.toWellFormed() : value);
 
 for await (const line of createInterface({ input: process.stdin })) {
-  const request = JSON.parse(line);
-  process.stdout.write(`${JSON.stringify(await jobs[request.job](request), wellFormed)}\n`);
+  process.stdout.write(`${JSON.stringify(await answer(JSON.parse(line)), wellFormed)}\n`);
 }

@@ -1,6 +1,6 @@
 // Runs in every document before the output's own code.
 
-import { fixChance, fixTime } from "./clock.js";
+import { fixChance, fixTime, setImmediate } from "./clock.js";
 import { settle, watch } from "./settle.js";
 
 // The page has no origin and so no storage. It gets one that ends with it.
@@ -18,8 +18,7 @@ function storage() {
   };
 }
 
-/** `page` is how the engine talks to a React page: `mount`, `failure` and `census`. */
-export function startHost(page = {}) {
+function start() {
   // A content security policy does not cover WebRTC.
   delete window.RTCPeerConnection;
   delete window.webkitRTCPeerConnection;
@@ -36,6 +35,8 @@ export function startHost(page = {}) {
   watch();
   const reacts = () => document.scripts.length > 0;
   Object.defineProperty(window, "__layermark", {
-    value: Object.freeze({ __proto__: null, ...page, settle: () => settle(reacts) }),
+    value: Object.freeze({ __proto__: null, setImmediate, settle: () => settle(reacts) }),
   });
 }
+
+start();

@@ -1,8 +1,6 @@
 // Mounts a React page. It is bundled with each library, whose packages it hands to the page's code.
 
 import { census } from "./census.js";
-import { setImmediate } from "./clock.js";
-import { startHost } from "./host.js";
 import { claim, keepThroughClones, nameComponent, sealFibers } from "./identity.js";
 
 const { apply } = Reflect;
@@ -52,7 +50,7 @@ export function startReact(library) {
         roots = { root, next: roots };
       },
     };
-    window.setImmediate = setImmediate;
+    window.setImmediate = __layermark.setImmediate;
     const React = library.modules.react();
     keepThroughClones(React);
     const client = library.modules["react-dom/client"]();
@@ -134,9 +132,11 @@ export function startReact(library) {
     }
   }
 
-  startHost({
+  const page = Object.freeze({
+    __proto__: null,
     mount,
     failure: () => (mounted ? failure : "SyntaxError: the browser could not parse the built page"),
     census: () => census(roots, library),
   });
+  defineProperty(window, "__page", { value: page });
 }

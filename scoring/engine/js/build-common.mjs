@@ -1,0 +1,26 @@
+/** What every build shares. Nothing is written, and no tsconfig.json is read. */
+export const FOR_BROWSER = {
+  outfile: "/out.js",
+  write: false,
+  bundle: true,
+  mainFields: ["browser", "module", "main"],
+  define: { "process.env.NODE_ENV": '"production"', "process.env": "{}", global: "globalThis" },
+  legalComments: "none",
+  tsconfigRaw: {},
+  logLevel: "silent",
+};
+
+export function outputsOf({ outputFiles }) {
+  const text = (ending) => outputFiles.find(({ path }) => path.endsWith(ending))?.text ?? "";
+  return { script: text(".js"), style: text(".css") };
+}
+
+/** The first of esbuild's errors, without the paths of this machine. */
+export function faultOf({ errors: [{ text, location }] }) {
+  const own = location?.file.startsWith("page:");
+  return {
+    text: text.replace(/[^\s"]*node_modules\//g, ""),
+    file: own ? location.file.slice("page:".length) : "",
+    line: own ? location.line : 0,
+  };
+}
