@@ -70,9 +70,7 @@ def main():
         cold = (time.perf_counter() - start) * 1000
         print(f"{3 * options.models} submissions of {options.designs} designs; medians")
         print(f"design list              {listing:6.1f} ms")
-        print(
-            f"leaderboard              {tables:6.1f} ms, {tables / listing:.2f} times (target: about 1, at most {TARGET})"
-        )
+        print(f"leaderboard              {tables:6.1f} ms, {tables / listing:.2f} times (target: at most {TARGET})")
         print(f"a slice, the first time  {cold:6.1f} ms")
         print(f"a slice, after that      {timed(f'{board}?slice=domain=B'):6.1f} ms")
         for page in ("charts", "compare"):

@@ -19,10 +19,7 @@ from annotator.design.reference import ARRAYS, component_rect, keyword
 from annotator.design.text import _
 
 # No JSON string can hold the closing fence, which starts or ends its line.
-FENCED_OBJECT = re.compile(
-    rb"(```|~~~)[^\n`~{]*+\s*+(\{.*?)(?:^[ \t]*+\1|\1[ \t\r]*+$|\Z)",
-    re.DOTALL | re.MULTILINE,
-)
+FENCED_OBJECT = re.compile(rb"(```|~~~)[^\r\n`~{]*+\s*+(\{.*?)(?:[\r\n][ \t]*+\1|\1[ \t]*+(?![^\r\n])|\Z)", re.DOTALL)
 MOST_FENCES = 1000
 WIDEST_GAP = 20_000
 

@@ -59,7 +59,7 @@ class LayerTree:
 
     def members_under(self, layer_ids: Iterable[str]) -> Members:
         """The painting layers among these and their descendants. An unknown id stays, so that nothing matches."""
-        found = set()
+        found: set[str] = set()
         for layer_id in set(layer_ids):
             if layer := self.layers.get(layer_id):
                 found.update(below.id for below in layer.walk() if below.id in self.painting)

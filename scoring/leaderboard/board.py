@@ -16,7 +16,7 @@ from scoring.leaderboard.summary import summary_of, task_of
 from scoring.models import Release, Run
 
 SLICE_SECONDS = 24 * 3600
-RUNS_AT_ONCE = 24
+ROWS_AT_ONCE = 100_000
 
 
 class Board:
@@ -50,12 +50,13 @@ class Board:
         """By run and column key. Those of a slice are computed when it is first asked for."""
         if not self.slice:
             return {pk: summary_of(run).scores for pk, run in self.runs.items()}
-        about = f"{self.release.hash} {self.slice}\0".encode()
-        keys = {pk: hashlib.sha256(about + (run.board or b"")).hexdigest() for pk, run in self.runs.items()}
+        about = hashlib.sha256(f"{self.release.hash} {self.slice}".encode()).hexdigest()
+        keys = {pk: f"slice-{about}-{summary_of(run).rows_blob}" for pk, run in self.runs.items()}
         kept = cache.get_many(keys.values())
         new = [run for pk, run in self.runs.items() if keys[pk] not in kept]
-        for start in range(0, len(new), RUNS_AT_ONCE):
-            runs = new[start : start + RUNS_AT_ONCE]
+        step = max(1, ROWS_AT_ONCE // len(self.places))
+        for start in range(0, len(new), step):
+            runs = new[start : start + step]
             computed = estimates([(task_of(run), self.rows(run)) for run in runs])
             for run, found in zip(runs, computed, strict=True):
                 kept[keys[run.pk]] = msgspec.msgpack.encode(found)

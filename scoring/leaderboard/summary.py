@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
+from annotator import blobs
 from scoring.engine.results import Task
 from scoring.leaderboard.statistics import Estimate, Numbers, design_row, estimates
 from scoring.models import Result, Run
@@ -17,11 +18,12 @@ class Summary(Struct):
     scores: dict[str, Estimate]
     """Over all designs, by column key."""
     designs: int
-    packed_rows: bytes
+    rows_blob: str
+    """Kept apart, so that the tables open equally fast for any number of designs."""
 
     def rows(self) -> Numbers:
         """One for each design, in the order of their ids."""
-        return np.frombuffer(zlib.decompress(self.packed_rows), "<f8").reshape(self.designs, -1)
+        return np.frombuffer(zlib.decompress(blobs.read(self.rows_blob)), "<f8").reshape(self.designs, -1)
 
 
 _decode = msgspec.msgpack.Decoder(Summary).decode
@@ -40,7 +42,8 @@ def summarize(run: Run) -> bytes:
         for key, status, counts, visual, quality in results
     }
     rows = np.array([by_key[key] for key in sorted(by_key)], "<f8")
-    return msgspec.msgpack.encode(Summary(task, estimates([(task, rows)])[0], len(rows), zlib.compress(rows.tobytes())))
+    blob = blobs.put(zlib.compress(rows.tobytes()))
+    return msgspec.msgpack.encode(Summary(task, estimates([(task, rows)])[0], len(rows), blob))
 
 
 def summary_of(run: Run) -> Summary:

@@ -132,6 +132,7 @@ def _row(board: Board, run: Run, columns: list[Column]) -> Row:
             score, before = scores[column.key], board.scores[first.pk][column.key].value
             if score.value is not None and before is not None:
                 score.change = round((column.shown(score.value) - column.shown(before)) / column.scale, 12)
+    scores["coverage"] = Score(scores["coverage"].value)  # A fact about the upload, not an estimate.
     team = submission.team.name if submission.team else None
     return Row(None, run.pk, submission.name, team, submission.published_at is not None, scores)
 

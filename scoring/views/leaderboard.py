@@ -70,7 +70,7 @@ def page(request: Request, project: str, template: str, fill: Callable[[Board, C
         "releases": releases,
         "slices": list((board.slices.listed(board.readable) | chosen).items()),
         "tabs": [(reverse(route, args=[found.slug]), label) for route, label in TABS.items()],
-        "kept": urlencode({"release": release.pk, "slice": board.slice}),
+        "kept": urlencode({"release": str(release.pk), "slice": board.slice}),
         "query": query,
     }
     context |= fill(board, query) if board.runs else {}

@@ -52,6 +52,7 @@ def reasons(scored, outcome):
         "I use ``` fences. ```json {} ```",
         "{braces} first\n````json\n{}\n````",
         "```json\n{}",
+        "Here:\r```json\r{}\r```\rDone.",
     ],
 )
 def test_the_object_is_found_alone_or_in_the_first_fence_that_holds_one(reply, encoding):

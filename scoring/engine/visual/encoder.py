@@ -24,7 +24,7 @@ WEIGHTS = "model.safetensors"
 
 # What the model's own processor does.
 SHORT_SIDE, SQUARE = 256, 224
-MEAN, DEVIATION = np.float32([0.485, 0.456, 0.406]), np.float32([0.229, 0.224, 0.225])
+MEAN, DEVIATION = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)
 
 DIMENSIONS = 768
 Vectors = NDArray[np.float32]
@@ -56,7 +56,7 @@ class Encoder:
     def embed_design(self, image: Image.Image) -> Vectors:
         """The same for one image that will come again. Its vector is kept on disk, for every later run."""
         square = central_square(image)
-        path = cache_folder() / "embeddings" / f"{REVISION}-{self.device}" / hashlib.sha256(square).hexdigest()
+        path = cache_folder() / "embeddings" / f"{REVISION}-{self.device}" / hashlib.sha256(square.data).hexdigest()
         with suppress(OSError):
             if len(data := path.read_bytes()) == 4 * DIMENSIONS:
                 return np.frombuffer(data, np.float32)

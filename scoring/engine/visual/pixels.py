@@ -81,8 +81,9 @@ def detail_ssim(first: Pixels, second: Pixels) -> float | None:
 def _strip_ssim(first: Pixels, second: Pixels) -> NDArray[np.float64]:
     size, rim = WINDOW * WINDOW, WINDOW // 2
 
-    def sums(values: NDArray[np.generic]) -> NDArray[np.int32]:
-        return np.asarray(cv2.boxFilter(values, cv2.CV_32S, (WINDOW, WINDOW), normalize=False))[rim:-rim, rim:-rim]
+    def sums(values: NDArray[np.integer]) -> NDArray[np.int32]:
+        totals = cv2.boxFilter(values, cv2.CV_32S, (WINDOW, WINDOW), normalize=False)
+        return np.asarray(totals, np.int32)[rim:-rim, rim:-rim]
 
     # Window sums are whole numbers that fit 32 bits, so nothing is rounded before the last division.
     a, b = first.astype(np.int32), second.astype(np.int32)
