@@ -21,6 +21,12 @@ class SuggestedEntries(Struct):
     suggestions: list[Entry]
 
 
+class ComponentPlace(ChosenLayers):
+    """With a `type`, only the props are guessed."""
+
+    type: Annotated[str, Meta(max_length=200)] = ""
+
+
 class Dismissal(Struct):
     ids: Annotated[list[str], Meta(max_length=limits.LAYERS)]
 
@@ -42,11 +48,11 @@ class Suggestions(View):
 
 
 class Guess(View):
-    @documented(Entry, ChosenLayers)
+    @documented(Entry, ComponentPlace)
     def post(self, request: Request, annotation: int) -> HttpResponse:
         """A Component on these layers, with the type and props that they suggest. Nothing is saved."""
-        found = get_annotation(request.user, annotation)
-        return struct_response(assistance.guess(found, self.body(ChosenLayers).layer_ids))
+        found, place = get_annotation(request.user, annotation), self.body(ComponentPlace)
+        return struct_response(assistance.guess(found, place.layer_ids, place.type))
 
 
 class Dismiss(View):

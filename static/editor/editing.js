@@ -35,13 +35,13 @@ async function make(space, kind) {
   const place = placeOf(space, kind);
   if (!place) return;
   const id = newId();
-  store.apply({ put: [{ id, kind, ...place, ...FIRST_VALUES[kind] }] }, id);
+  store.apply({ put: [{ id, kind, ...place, ...FIRST_VALUES[kind] }] });
   if (space.hiddenKinds.delete(kind)) space.refresh();
   selection.set({ entries: [id], layers: selection.layers });
 
   // The entry shows at once; the server's better first values follow unless the user was quicker.
-  const made = store.get(id);
-  const improve = (values) => store.get(id) === made && store.apply({ put: [{ ...made, ...values }] }, id);
+  const [made, step] = [store.get(id), store.latestStep];
+  const improve = (values) => store.get(id) === made && store.amend(step, [{ ...made, ...values }]);
   if (kind === "alignment") {
     const fit = await api(page.urls.alignment, { rect: made.rect }).catch(() => null);
     if (fit) improve({ axis: fit.axis, rule: fit.rules[0] });

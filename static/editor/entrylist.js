@@ -71,8 +71,8 @@ export class EntryList {
     for (const id of entries) {
       for (let node = this.#nodes.get(id)?.parent; node; node = node.parent) ancestors.add(node.id);
     }
-    if (!entries.length) this.tree.reveal(this.space.entriesOn(layers[0])[0]?.id);
-    this.tree.select(entries, [...ancestors]);
+    const related = layers.flatMap((layer) => this.space.entriesOn(layer)).map(({ id }) => id);
+    this.tree.select(entries, [...ancestors], related);
   }
 
   /** @param {Entry} entry */
@@ -81,9 +81,8 @@ export class EntryList {
     const { title, detail } = describe(entry, space.layers);
     const mark = space.mark(entry);
     const problems = space.problems.get(entry.id) ?? [];
-    const related = space.layersOf(entry).some((id) => space.selection.layers.includes(id));
     return {
-      className: `${related ? "related" : ""} ${mark?.className ?? ""}`,
+      className: mark?.className,
       content: [
         chip(entry),
         h("span", { class: "truncate title" }, title),

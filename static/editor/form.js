@@ -77,14 +77,16 @@ export function entryForm(space, entries) {
 }
 
 /** A type and its props: a Component's own, or an alternative's. @param {Value} value @param {Change} change */
-function typeAndProps(space, key, value, change, texts) {
+function typeAndProps(space, key, value, change, texts, chosen) {
   const { catalogue } = space;
-  const choose = (type) =>
+  const choose = (type) => {
     change((old) => {
       // Props that only the old type has would be wrong on the new one.
       const stale = (name) => name in catalogue.props(old.type) && !(name in catalogue.props(type));
       return { type, props: Object.fromEntries(Object.entries(old.props ?? {}).filter(([name]) => !stale(name))) };
     });
+    chosen?.(type);
+  };
   const set = (props, typed) =>
     change((old) => {
       const merged = Object.entries({ ...old.props, ...props });
@@ -96,6 +98,21 @@ function typeAndProps(space, key, value, change, texts) {
   if (catalogue.loaded) showProps();
   else catalogue.ready.then(showProps);
   return [typePicker(space, key, value.type ?? "", choose), fields];
+}
+
+/** Fill in a new type's props from each entry's layers, unless the user is quicker. @param {Entry[]} entries */
+async function guessProps({ page, store }, entries, type) {
+  if (!page.suggestions) return;
+  const typed = entries.flatMap(({ id }) => store.get(id) ?? []);
+  const step = store.latestStep;
+  const guesses = await Promise.all(
+    typed.map((entry) => api(page.urls.guess, { layer_ids: entry.member_ids, type }).catch(() => ({}))),
+  );
+  const put = typed.map((entry, index) => ({ ...entry, props: { ...guesses[index].props, ...entry.props } }));
+  store.amend(
+    step,
+    put.filter(({ id }, index) => store.get(id) === typed[index]),
+  );
 }
 
 /** @param {Workspace} space @param {Entry} value @param {Change} change @param {Entry[]} entries */
@@ -122,7 +139,10 @@ function componentFields(space, value, change, entries) {
     space.root.querySelector(`[data-key=alternative${alternatives.length}]`).focus();
   };
   return [
-    section("", typeAndProps(space, "type", value, change, texts)),
+    section(
+      "",
+      typeAndProps(space, "type", value, change, texts, (type) => guessProps(space, entries, type)),
+    ),
     ...alternatives,
     agreed && section("", button(gettext("Add an alternative"), add, { class: "small" })),
   ];

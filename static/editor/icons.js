@@ -33,5 +33,6 @@ export const icon = (name) =>
 /** A button that shows only a sign. @param {Node} sign @param {string} label @param {string} key Its shortcut, or "". */
 export function tool(sign, label, key, onclick) {
   const title = key ? `${label} (${spell(key)})` : label;
-  return h("button", { type: "button", class: "tool", "aria-label": label, title, onclick }, sign);
+  const face = h("span", { "aria-hidden": "true" }, sign);
+  return h("button", { type: "button", class: "tool", "aria-label": label, title, onclick }, face);
 }

@@ -11,7 +11,7 @@ import { countMembers } from "./outlines.js";
 
 /** @typedef {import("./entry.js").Entry} Entry */
 
-const MOST_MEMBERS = 40;
+const MOST_MEMBERS = 20;
 const TYPOGRAPHY = /^(font_|text_|line_height|letter_spacing|italic|vertical_align|nowrap)/;
 
 /** @param {string} title @param {...any} content */

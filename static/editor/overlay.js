@@ -33,7 +33,12 @@ export class Overlay {
     if (!shapes.length) return sheet.replaceChildren();
     const outlines = shapes.map(({ rect, className }) => svg("rect", { ...rect, class: className }));
     const d = shapes.map(({ rect }) => `M${rect.x} ${rect.y}h${rect.width}v${rect.height}h${-rect.width}z`).join("");
-    fill(sheet, svg("svg", {}, svg("path", { class: "halo", d }), outlines), labels(shapes), shapes.filter((shape) => shape.handles).flatMap(handles));
+    fill(
+      sheet,
+      svg("svg", {}, svg("path", { class: "halo", d }), outlines),
+      labels(shapes),
+      shapes.filter((shape) => shape.handles).flatMap(handles),
+    );
   }
 }
 

@@ -21,8 +21,8 @@ export class Pointer extends Emitter {
   /** @type {((rect: Rect | null) => void) | null} */
   #drawn = null;
   #press = null;
-  /** A drag ends with a click event too. */
-  #swallowClick = false;
+  /** A drag or a pan ends with a click event too, which must select nothing. */
+  #clicking = false;
 
   /** @param {import("./workspace.js").Workspace} space */
   constructor(space) {
@@ -119,7 +119,7 @@ export class Pointer extends Emitter {
     const { viewport, selection } = this.space;
     const start = viewport.toDesign(event);
     this.#press = { start, grip: this.#gripAt(start), kept: event.shiftKey ? selection.layers : [], dragging: false };
-    this.#swallowClick = this.drawing;
+    this.#clicking = !this.drawing;
     viewport.element.setPointerCapture(event.pointerId);
   }
 
@@ -129,7 +129,8 @@ export class Pointer extends Emitter {
     const point = viewport.toDesign(event);
     const shift = { x: point.x - start.x, y: point.y - start.y };
     if (!this.#press.dragging && Math.hypot(shift.x, shift.y) * viewport.view.zoom < DRAG_START) return;
-    this.#press.dragging = this.#swallowClick = true;
+    this.#press.dragging = true;
+    this.#clicking = false;
     const swept = between(start, point);
     if (!this.drawing && !grip) {
       overlay.draw("drag", [{ rect: swept, className: "marquee" }]);
@@ -156,7 +157,8 @@ export class Pointer extends Emitter {
   }
 
   #click(event) {
-    if (this.#swallowClick) return;
+    if (!this.#clicking) return;
+    this.#clicking = false;
     const { space } = this;
     const toggled = (ids, id) => {
       if (!event.shiftKey) return id ? [id] : [];

@@ -150,11 +150,15 @@ export function propFields(key, known, props, set, texts) {
   // With the long list open, a prop that gets a value stays where the hand is.
   const first = names.filter((name, index) => index < FIRST_PROPS || (props[name] !== undefined && !opened.has(key)));
   const later = names.filter((name) => !first.includes(name));
-  const ontoggle = ({ target }) => (target.open ? opened.add(key) : opened.delete(key));
+  const ontoggle = ({ target }) => {
+    if (!target.open) return opened.delete(key);
+    opened.add(key);
+    if (target.children.length === 1) target.append(...later.map(field));
+  };
   const summary = h("summary", {}, interpolate(gettext("More props (%(count)s)"), { count: later.length }));
   return [
     ...first.map(field),
-    later.length > 0 && h("details", { open: opened.has(key), ontoggle }, summary, later.map(field)),
+    later.length > 0 && h("details", { open: opened.has(key), ontoggle }, summary, opened.has(key) && later.map(field)),
     ...jsonField(`${key}.json`, rest, set),
   ];
 }

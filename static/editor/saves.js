@@ -84,7 +84,9 @@ export class SaveQueue extends Emitter {
       delete: theirs.flatMap(([id, entry]) => (entry ? [] : id)),
     });
     for (const [id] of theirs) this.unsent.delete(id);
-    this.keepMine();
+    this.clashes.clear();
+    this.#persist();
+    this.#wake();
   }
 
   /** Give up every unsent edit. */

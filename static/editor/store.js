@@ -51,6 +51,18 @@ export class Store extends Emitter {
     this.#announce(edits);
   }
 
+  get latestStep() {
+    return this.#done.at(-1);
+  }
+
+  /** Add to an earlier step what the server had to be asked for, so that both are undone as one. @param {Entry[]} put */
+  amend(step, put) {
+    if (!this.#done.includes(step)) return;
+    const edits = this.#write(put.map((entry) => [entry.id, tidy(entry)]));
+    step.edits.push(...edits);
+    if (edits.length) this.#announce(edits);
+  }
+
   get canUndo() {
     return this.#done.length > 0;
   }

@@ -1,16 +1,15 @@
 /** A tree of rows of which only those in sight exist, so that thousands cost no more than thirty. */
 
-import { fill, h } from "./dom.js";
+import { h } from "./dom.js";
 import { clamp } from "./geometry.js";
 import { icon } from "./icons.js";
 
 /** @typedef {{id: string, children: Node[]}} Node */
 
 const ROW = 26;
-const SPARE = 6;
+const SPARE = 3;
 const INDENT = 12;
 const DEEPEST_INDENT = 14;
-let lists = 0;
 
 export class TreeList {
   /** @type {{node: Node, depth: number}[]} */
@@ -21,12 +20,14 @@ export class TreeList {
   /** The nodes that are open if `open` is false, or shut if it is true. */
   #toggled = new Set();
   #selected = new Set();
+  #related = new Set();
   #anchor = "";
   #cursor = "";
   #hovered = "";
   #top = 0;
   #height = 0;
-  #name = `list${lists++}`;
+  /** @type {Map<string, HTMLElement>} */
+  #elements = new Map();
   #body = h("div", { class: "rows" });
 
   /**
@@ -40,7 +41,7 @@ export class TreeList {
    */
   constructor(options) {
     this.options = options;
-    const at = (event) => this.rows[event.target.closest("[data-row]")?.dataset.row]?.node;
+    const at = (event) => this.rows[this.#index.get(event.target.closest(".item")?.dataset.id)]?.node;
     this.element = h(
       "div",
       {
@@ -63,30 +64,39 @@ export class TreeList {
   /** @param {Node[]} roots */
   setRoots(roots) {
     this.#roots = roots;
+    this.#flatten();
+    this.paint();
+  }
+
+  #flatten() {
     this.rows = [];
     const add = (node, depth) => {
       this.rows.push({ node, depth });
       if (this.#isOpen(node.id)) for (const child of node.children) add(child, depth + 1);
     };
-    for (const root of roots) add(root, 0);
+    for (const root of this.#roots) add(root, 0);
     this.#index = new Map(this.rows.map(({ node }, index) => [node.id, index]));
     this.#body.style.height = `${this.rows.length * ROW}px`;
-    this.paint();
   }
 
-  /** @param {string[]} ids @param {string[]} [ancestors] Nodes to open so that they show. */
-  select(ids, ancestors = []) {
+  /**
+   * @param {string[]} ids
+   * @param {string[]} ancestors Nodes to open so that they show.
+   * @param {string[]} [related] Nodes to mark more faintly.
+   */
+  select(ids, ancestors, related = []) {
     this.#selected = new Set(ids);
+    this.#related = new Set(related);
     if (!this.#selected.has(this.#anchor)) this.#anchor = ids[0] ?? "";
     if (!this.#selected.has(this.#cursor)) this.#cursor = ids.at(-1) ?? "";
     const shut = ancestors.filter((id) => !this.#isOpen(id));
     if (shut.length) this.#toggle(new Set(shut));
-    this.reveal(this.#cursor);
-    this.paint();
+    this.#reveal(this.#cursor || related[0]);
+    this.#place();
   }
 
   /** @param {string} id */
-  reveal(id) {
+  #reveal(id) {
     const y = this.#index.get(id) * ROW;
     if (!this.#height || !(y < this.#top || y + ROW > this.#top + this.#height)) return;
     const near = y > this.#top - 2 * ROW && y < this.#top + this.#height + ROW;
@@ -98,41 +108,47 @@ export class TreeList {
   /** Light up the first of these nodes that has a row. @param {string[]} ids */
   hover(ids) {
     this.#hovered = ids.find((id) => this.#index.has(id)) ?? "";
-    const index = this.#index.get(this.#hovered);
-    for (const row of this.#body.children) row.classList.toggle("hovered", Number(row.dataset.row) === index);
+    for (const [id, element] of this.#elements) element.classList.toggle("hovered", id === this.#hovered);
   }
 
+  /** Make the rows anew, since what they say has changed. */
   paint() {
+    this.#elements.clear();
+    this.#body.replaceChildren();
+    this.#place();
+  }
+
+  /** Give the rows in sight their place and state. One that was in sight before keeps its element. */
+  #place() {
     if (!this.#height) return;
     const first = Math.max(0, Math.floor(this.#top / ROW) - SPARE);
     const shown = this.rows.slice(first, Math.ceil((this.#top + this.#height) / ROW) + SPARE);
-    fill(
-      this.#body,
-      shown.map((row, offset) => this.#row(row, first + offset)),
-    );
-    const active = shown.some(({ node }) => node.id === this.#cursor);
-    if (active) this.element.setAttribute("aria-activedescendant", `${this.#name}-${this.#index.get(this.#cursor)}`);
-    else this.element.removeAttribute("aria-activedescendant");
+    const before = this.#elements;
+    this.#elements = new Map(shown.map((row) => [row.node.id, before.get(row.node.id) ?? this.#build(row)]));
+    for (const [id, element] of before) if (!this.#elements.has(id)) element.remove();
+    let next = this.#body.firstChild;
+    for (const [id, element] of this.#elements) {
+      if (element === next) next = next.nextSibling;
+      else this.#body.insertBefore(element, next);
+      const index = this.#index.get(id);
+      element.style.top = `${index * ROW}px`;
+      element.classList.toggle("related", this.#related.has(id));
+      element.classList.toggle("hovered", id === this.#hovered);
+      element.ariaSelected = String(this.#selected.has(id));
+      if (this.rows[index].node.children.length) element.ariaExpanded = String(this.#isOpen(id));
+    }
+    this.element.ariaActiveDescendantElement = this.#elements.get(this.#cursor) ?? null;
   }
 
-  #row({ node, depth }, index) {
+  #build({ node, depth }) {
     const { className = "", content } = this.options.row(node);
+    const attributes = { class: `item ${className}`, role: "treeitem", "data-id": node.id, "aria-level": depth + 1 };
     const row = h(
       "div",
-      {
-        id: `${this.#name}-${index}`,
-        class: `item ${className} ${node.id === this.#hovered ? "hovered" : ""}`,
-        role: "treeitem",
-        "data-row": index,
-        "data-id": node.id,
-        "aria-level": depth + 1,
-        "aria-selected": String(this.#selected.has(node.id)),
-        "aria-expanded": node.children.length > 0 && String(this.#isOpen(node.id)),
-      },
+      attributes,
       h("span", { class: "toggle" }, node.children.length > 0 && icon("twisty")),
       content,
     );
-    row.style.top = `${index * ROW}px`;
     row.style.paddingLeft = `${Math.min(depth, DEEPEST_INDENT) * INDENT}px`;
     return row;
   }
@@ -142,8 +158,8 @@ export class TreeList {
     if (top === this.#top && height === this.#height) return;
     const appeared = !this.#height;
     [this.#top, this.#height] = [top, height];
-    if (appeared) this.reveal(this.#cursor);
-    this.paint();
+    if (appeared) this.#reveal(this.#cursor);
+    this.#place();
   }
 
   #isOpen(id) {
@@ -152,7 +168,8 @@ export class TreeList {
 
   #toggle(ids) {
     for (const id of ids) if (!this.#toggled.delete(id)) this.#toggled.add(id);
-    this.setRoots(this.#roots);
+    this.#flatten();
+    this.#place();
   }
 
   #click(node, event) {
