@@ -4,11 +4,13 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.response import Response
 
 from annotator.access import get_project
+from annotator.design.errors import InputError
 from annotator.models import STAFF, Annotation, Design, Project, Role, User
 from annotator.openapi import schema_of
 from annotator.rest import ListView, Request, View, struct_response
@@ -57,7 +59,10 @@ class ScopeSerializer(serializers.Serializer):
 
 
 def member(project: Project, name: str | None) -> User | None:
-    return get_object_or_404(project.members(), username=name) if name else None
+    person = project.members().filter(username=name).first() if name else None
+    if name and not person:
+        raise InputError(_("This project has no member “%(name)s”.") % {"name": name})
+    return person
 
 
 def designs_of(request: Request, ids: list[int]) -> QuerySet[Design]:
