@@ -1,7 +1,6 @@
 """Times `layermark convert` and `layermark import` on many exports and on one very large one."""
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -9,6 +8,7 @@ import time
 from pathlib import Path
 
 import click
+import psutil
 from PIL import Image
 
 from bench.seed import open_installation
@@ -40,13 +40,17 @@ def export(name, layers, size):
 
 def run(label, *arguments, designs):
     start = time.perf_counter()
-    process = subprocess.Popen([sys.executable, "-m", "layermark", *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _pid, status, usage = os.wait4(process.pid, 0)
-    if status:
+    process = psutil.Popen([sys.executable, "-m", "layermark", *map(str, arguments)], stdout=subprocess.DEVNULL)
+    peak = 0
+    # Sampled, since the system's own figure for a child starts from the size of its parent.
+    while process.status() != psutil.STATUS_ZOMBIE:
+        peak = max(peak, process.memory_info().rss)
+        time.sleep(0.02)
+    seconds, cpu = time.perf_counter() - start, sum(process.cpu_times()[:2])
+    if process.wait():
         raise SystemExit(f"{label} failed")
-    seconds, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
     each = f"{1000 * seconds / designs:5.0f} ms a design" if designs > 1 else ""
-    print(f"  {label:<16}{seconds:6.1f} s ({cpu:.1f} s of CPU), {usage.ru_maxrss / 1024:4.0f} MiB at most  {each}")
+    print(f"  {label:<16}{seconds:6.1f} s ({cpu:.1f} s of CPU), {peak / 2**20:4.0f} MiB at most  {each}")
 
 
 @click.command()
