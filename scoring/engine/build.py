@@ -202,6 +202,8 @@ def _build_failure(fault: Fault, packages: list[str]) -> OutputError:
     cause = fault.text
     if code == "lost":
         cause = _("“%(path)s” is not a file of the output or of its library.") % {"path": path}
+    elif code == "pattern":
+        cause = _("An import must name one file; its path cannot be computed.")
     elif code == "foreign":
         cause = _("“%(path)s” cannot be imported. The packages are %(packages)s.") % {
             "path": path,

@@ -9,10 +9,10 @@ from scoring.engine.build import SCRIPTS, installed
 
 CHINESE, EMOJI = "Noto Sans SC", "Noto Color Emoji"
 STAND_INS = {
-    "Inter": "system-ui, ui-sans-serif, -apple-system, BlinkMacSystemFont, SF Pro, SF Pro Text, SF Pro Display, "
+    "Inter": "ui-sans-serif, -apple-system, BlinkMacSystemFont, SF Pro, SF Pro Text, SF Pro Display, "
     "SF UI Text, SF UI Display, San Francisco, Segoe UI, Inter Variable, Inter Display",
     "Roboto": "Roboto Flex, Google Sans, DIN, DIN Alternate, DIN Pro",
-    "Arimo": "sans-serif, sans, Arial, Helvetica, Helvetica Neue, Liberation Sans, cursive, fantasy",
+    "Arimo": "sans-serif, sans, system-ui, Arial, Helvetica, Helvetica Neue, Liberation Sans, cursive, fantasy",
     "Tinos": "serif, ui-serif, Times, Times New Roman, Georgia, Liberation Serif, Noto Serif",
     "Cousine": "monospace, ui-monospace, Courier, Courier New, Menlo, Monaco, Consolas, SF Mono, SFMono-Regular, "
     "Roboto Mono, Liberation Mono",
@@ -38,7 +38,8 @@ def font_configuration() -> Path:
     last = "".join(f"<string>{font}</string>" for font in ("Arimo", CHINESE, EMOJI))
     text = (
         f"<fontconfig><dir>{escape(str(fonts))}</dir><cachedir>{escape(str(folder))}</cachedir>{''.join(rules)}"
-        f'<match><edit name="family" mode="append_last">{last}</edit></match></fontconfig>'
+        f'<match><edit name="family" mode="append_last">{last}</edit></match>'
+        '<match target="font"><edit name="hinting"><bool>false</bool></edit></match></fontconfig>'
     ).encode()
     path = folder / f"{hashlib.sha256(text).hexdigest()[:16]}.conf"
     if not path.exists() or path.read_bytes() != text:

@@ -18,8 +18,10 @@ export function outputsOf({ outputFiles }) {
 /** The first of esbuild's errors, without the paths of this machine. */
 export function faultOf({ errors: [{ text, location }] }) {
   const own = location?.file.startsWith("page:");
+  // Every pattern fails in the same words, which so tell nothing of what is on the disk.
+  const pattern = /^(The glob pattern|Could not resolve (require|import)\(|Cannot read directory)/.test(text);
   return {
-    text: text.replace(/[^\s"]*node_modules\//g, ""),
+    text: pattern ? "pattern" : text.replace(/[^\s"]*node_modules\//g, ""),
     file: own ? location.file.slice("page:".length) : "",
     line: own ? location.line : 0,
   };

@@ -5,7 +5,19 @@ import { join, posix } from "node:path";
 import { FOR_BROWSER, outputsOf } from "./build-common.mjs";
 
 const ENTRY = "src/index.tsx";
-const ENDINGS = ["", ".tsx", ".ts", ".jsx", ".js", ".mjs", ".json", "/index.tsx", "/index.ts", "/index.jsx", "/index.js"];
+const ENDINGS = [
+  "",
+  ".tsx",
+  ".ts",
+  ".jsx",
+  ".js",
+  ".mjs",
+  ".json",
+  "/index.tsx",
+  "/index.ts",
+  "/index.jsx",
+  "/index.js",
+];
 const LOADERS = { ".tsx": "tsx", ".ts": "ts", ".css": "css", ".json": "json", ".html": "text" };
 // Locales and plug-ins hold no components, so they go into the page's bundle and the library's stays as it is.
 const SELF_CONTAINED = /\/(locales?|plugin)\/[\w-]+(\.js)?$/;
@@ -17,12 +29,14 @@ const asUrl = (path) => `/${path.split("/").map(encodeURIComponent).join("/")}`;
 /** `sources` has the code by path, `media` the paths of other files and of the design's assets. */
 export async function buildPage(esbuild, { sources, media, packages, folder }) {
   const imports = new Set();
+  const modules = join(realpathSync(folder), "node_modules", "/");
+  const isPackaged = (path) => path.startsWith(modules);
 
   async function fromPackage(build, name, kind) {
     if (!/^[\w@./-]+$/.test(name) || /(^|\/)\.*(\/|$)/.test(name)) return refuse(`lost:${name}`);
     if (!packages.includes(name)) {
       const { path } = await build.resolve(name, { kind: "require-call", resolveDir: folder, pluginData: "package" });
-      if (!path.startsWith(join(realpathSync(folder), "node_modules"))) return refuse(`lost:${name}`);
+      if (!isPackaged(path)) return refuse(`lost:${name}`);
       if (SELF_CONTAINED.test(name)) return { path };
     }
     imports.add(name);
@@ -33,7 +47,8 @@ export async function buildPage(esbuild, { sources, media, packages, folder }) {
   function resolve(build, { path, importer, kind, namespace, pluginData }) {
     if (pluginData === "package") return null;
     // A package's own file may import what it likes, but shares the packages themselves with the page.
-    if (namespace === "file" && kind !== "entry-point") return packages.includes(path) ? { path, external: true } : null;
+    if (namespace === "file" && kind !== "entry-point")
+      return packages.includes(path) ? { path, external: true } : null;
     const fromCss = kind === "url-token" || kind === "import-rule";
     if (fromCss && ADDRESS.test(path)) return { path, external: true };
     const own = posix.join(path.startsWith("/") ? "." : posix.dirname(importer), path);
@@ -59,6 +74,8 @@ export async function buildPage(esbuild, { sources, media, packages, folder }) {
         contents: sources[path],
         loader: path.endsWith(".module.css") ? "local-css" : (LOADERS[posix.extname(path)] ?? "jsx"),
       }));
+      // esbuild expands a pattern such as `require("../" + name)` on the disk, without asking `resolve`.
+      build.onLoad({ filter: /^/, namespace: "file" }, ({ path }) => (isPackaged(path) ? null : refuse("pattern")));
       build.onLoad({ filter: /^/, namespace: "media" }, ({ path }) => ({ contents: asUrl(path), loader: "text" }));
       build.onLoad({ filter: /^/, namespace: "empty" }, () => ({ contents: "", loader: "css" }));
     },
@@ -72,6 +89,7 @@ export async function buildPage(esbuild, { sources, media, packages, folder }) {
     jsxDev: true,
     supported: { "dynamic-import": false },
     define: { ...FOR_BROWSER.define, "import.meta.env": "{}" },
+    logOverride: { "empty-glob": "error" },
     plugins: [plugin],
   });
   const { script, style } = outputsOf(result);

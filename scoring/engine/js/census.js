@@ -27,18 +27,21 @@ export function census(roots, library) {
   let own = "";
   let components = "";
 
-  /** A component's outermost elements, each with whether a portal, and whether the page's own code, lies between. */
-  function outermost(parent, portal, borrowed) {
+  /**
+   * A component's outermost elements, each with whether a portal, and whether the page's own code, lies between.
+   * Inside one of them, only a portal leads to another.
+   */
+  function outermost(parent, portal, borrowed, inside) {
     let found = "";
     for (let fiber = parent.child; fiber; fiber = fiber.sibling) {
       const lent = borrowed || originOf(fiber) !== undefined;
-      if (fiber.tag === HOST) {
-        const place = placeIn(places, fiber.stateNode);
-        if (place !== undefined) found = joined(found, `{"element":${place},"portal":${portal},"borrowed":${lent}}`);
-      } else {
-        const below = outermost(fiber, portal || fiber.tag === PORTAL, lent);
-        if (below) found = joined(found, below);
-      }
+      const host = fiber.tag === HOST;
+      const place = host && !inside ? placeIn(places, fiber.stateNode) : undefined;
+      if (place !== undefined) found = joined(found, `{"element":${place},"portal":${portal},"borrowed":${lent}}`);
+      if (lent && (host || inside)) continue;
+      const opens = fiber.tag === PORTAL;
+      const below = outermost(fiber, portal || opens, lent, host || (inside && !opens));
+      if (below) found = joined(found, below);
     }
     return found;
   }
@@ -64,7 +67,7 @@ export function census(roots, library) {
           own = joined(own, `{"element":${place},"leaf":${markup},${source}}`);
         } else if (name) {
           const facts = `"name":${quote(name)},"props":${quote(propsOf(fiber))}`;
-          components = joined(components, `{${facts},${source},"roots":[${outermost(fiber, false, false)}]}`);
+          components = joined(components, `{${facts},${source},"roots":[${outermost(fiber, false, false, false)}]}`);
         }
       }
       visit(fiber);

@@ -76,7 +76,10 @@ function overflowClip(element, style, box) {
 
 function holdsFixed(style) {
   const effects = [style.transform, style.translate, style.scale, style.rotate, style.filter, style.backdropFilter];
-  return effects.some((effect) => effect !== "none") || /transform|paint|layout|strict|content/.test(style.willChange + style.contain);
+  return (
+    effects.some((effect) => effect !== "none") ||
+    /transform|paint|layout|strict|content/.test(style.willChange + style.contain)
+  );
 }
 
 /** An element's own text, and the box of that text. */
@@ -128,7 +131,9 @@ function paintOf(element, style) {
 function ownElements(written) {
   if (!written) return new Set(elements.filter((element) => !/^(html|body)$/.test(tagOf(element))));
   const filling = (element) => Element.prototype.querySelectorAll.call(element, "*");
-  return new Set(written.flatMap(({ element, leaf }) => [elements[element], ...(leaf ? filling(elements[element]) : [])]));
+  return new Set(
+    written.flatMap(({ element, leaf }) => [elements[element], ...(leaf ? filling(elements[element]) : [])]),
+  );
 }
 
 /** Text that lies wholly under an image or an opaque box does not show, though its element is visible. */

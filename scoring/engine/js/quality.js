@@ -101,7 +101,8 @@ export function codeQuality(elements, texts, owns) {
   for (const { query, selector, style } of [...own, ...generated]) {
     if (query) for (const band of bandsOf(query)) bands.add(band);
     const values = style ? layoutValues(style) : [];
-    if (values.length) for (const element of matching(selector)) if (counted.has(element)) countLengths(values, element);
+    if (values.length)
+      for (const element of matching(selector)) if (counted.has(element)) countLengths(values, element);
   }
 
   const declared = [...matching('style[type="text/tailwindcss"]')].map((element) => element.textContent).join(" ");

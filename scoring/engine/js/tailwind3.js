@@ -32,7 +32,11 @@ async function build() {
 
   const config = resolveConfig({ ...own, content: ["page.html"], plugins: [...(own.plugins ?? []), ...plugins] });
   const content = [{ content: [...classes].join("\n"), extension: "html" }];
-  const run = features(({ createContext }) => () => createContext(config, content));
+  const run = features(
+    ({ createContext }) =>
+      () =>
+        createContext(config, content),
+  );
   const source = from[2].includes("@tailwind utilities") ? from[2] : `${DIRECTIVES}\n${from[2]}`;
   const result = await postcss([(root, output) => run(root, output)]).process(source, { from: undefined, map: false });
   sheet.textContent = `/*! tailwindcss v3 */\n${result.css}`;

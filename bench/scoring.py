@@ -1,0 +1,160 @@
+"""T1 throughput with the result cache off.
+
+    python -m bench.scoring [--designs 6]             React pages against the baseline
+    python -m bench.scoring --html DESIGNS RUNS       a folder of design exports, and one with a folder for each run
+    python -m bench.scoring --memory 200              peak memory over many pages
+
+The baseline takes one page at a time: a full esbuild bundle, a new browser, a wait for network idle and a screenshot;
+then the same image metrics, with both images prepared and embedded each time. It does no matching.
+"""
+
+import argparse
+import subprocess
+import tempfile
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from itertools import cycle, islice
+from pathlib import Path
+
+import psutil
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+from annotator.design import npm
+from annotator.design.bundle import open_bundle
+from annotator.design.exports.convert import convert
+from annotator.design.files import open_files
+from layermark.paths import RESOURCES
+from scoring.engine.build import tools
+from scoring.engine.chromium import launch_options
+from scoring.engine.code import viewport
+from scoring.engine.outputs import find_outputs
+from scoring.engine.pages import read_page
+from scoring.engine.scorer import Scorer
+from scoring.engine.visual import DesignSide, compare
+from scoring.engine.visual.encoder import load_encoder
+from scoring.engine.visual.pixels import crop_white, read_pixels
+
+TARGETS = {False: 5, True: 4}
+PUBLISHED_SECONDS = 2.63
+"""Figma2Code's evaluator, for one of its pages on two cores."""
+MEMORY_GB = 3
+ROUNDS = 4
+MAIN = """import { createRoot } from "react-dom/client"; import Page from "./src/index";
+createRoot(document.getElementById("root")).render(<Page />);"""
+HOST = '<!doctype html><meta charset="utf-8"><link rel="stylesheet" href="main.css"><body style="margin:0">'
+HOST += '<div id="root"></div><script src="main.js"></script>'
+
+
+def read_pairs(bundle, runs, stack):
+    pairs = []
+    for run in runs:
+        outputs = find_outputs(stack.enter_context(open_files(run)), bundle.listings, "t1")
+        pairs += [(bundle.design(key), outputs.read(key)) for key in outputs.given]
+    return pairs
+
+
+def baseline_page(playwright, design, output, visual):
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        texts = read_page(output).sources | {"main.jsx": MAIN, "index.html": HOST}
+        files = {path: text.encode() for path, text in texts.items()}
+        for path, data in (files | {path: file.read() for path, file in design.assets.items()}).items():
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_bytes(data)
+        (folder / "node_modules").symlink_to(npm.install(design.library) / "node_modules")
+        esbuild = next(npm.install(tools()).glob("node_modules/@esbuild/*/bin/esbuild"))
+        flags = ["--bundle", "--jsx=automatic", '--define:process.env.NODE_ENV="production"', "--external:assets/*"]
+        subprocess.run([esbuild, "main.jsx", "--outfile=main.js", "--log-level=error", *flags], cwd=folder, check=True)
+        width, height = viewport(design)
+        with playwright.chromium.launch(**launch_options()) as browser:
+            page = browser.new_page(viewport={"width": width, "height": height})
+            page.goto((folder / "index.html").as_uri(), wait_until="networkidle")
+            render = page.screenshot(full_page=True)
+    if visual:
+        side = DesignSide(design.image, design.tree)
+        compare(side, render, [], None)
+        load_encoder().embed([Image.fromarray(side.cropped), Image.fromarray(crop_white(read_pixels(render)))])
+
+
+def baseline_seconds(pairs, visual):
+    with sync_playwright() as playwright:
+        start = time.perf_counter()
+        for design, output in pairs:
+            baseline_page(playwright, design, output, visual)
+        return (time.perf_counter() - start) / len(pairs)
+
+
+def warm_seconds(pairs, visual, rounds):
+    with Scorer(visual=visual, cache=False) as scorer:
+        for scored in scorer.score_many(pairs):
+            assert not (scored.result.error or scored.result.ves_unavailable), scored.result
+        start = time.perf_counter()
+        count = sum(1 for _scored in scorer.score_many(pairs * rounds))
+        return (time.perf_counter() - start) / count
+
+
+def against_baseline(pairs):
+    print(f"{len(pairs)} React pages; seconds a page")
+    for visual, target in TARGETS.items():
+        ours, theirs = warm_seconds(pairs, visual, ROUNDS), baseline_seconds(pairs, visual)
+        name = "all metrics" if visual else "--skip-visual"
+        print(f"{name:14} baseline {theirs:.2f}  Layermark {ours:.3f}  {theirs / ours:.1f}x (target {target}x)")
+
+
+def against_published(pairs):
+    ours = warm_seconds(pairs, visual=True, rounds=2)
+    print(f"{len(pairs)} HTML pages, all metrics: {ours:.3f} s a page")
+    print(f"{PUBLISHED_SECONDS / ours:.1f}x the throughput of {PUBLISHED_SECONDS} s a page (target 5x)")
+
+
+def memory_gb():
+    """Of this process and all that it started, with shared pages counted once."""
+    total = 0
+    for process in [psutil.Process(), *psutil.Process().children(recursive=True)]:
+        with suppress(psutil.Error):
+            total += process.memory_full_info().pss
+    return total / 1e9
+
+
+def peak_memory(pairs, count):
+    done, quarter, peaks = threading.Event(), [0], [0.0] * 4
+
+    def sample():
+        while not done.wait(0.5):
+            peaks[quarter[0]] = max(peaks[quarter[0]], memory_gb())
+
+    with Scorer(cache=False) as scorer, ThreadPoolExecutor() as pool:
+        pool.submit(sample)
+        try:
+            for number, _scored in enumerate(scorer.score_many(islice(cycle(pairs), count))):
+                quarter[0] = 4 * number // count
+        finally:
+            done.set()
+    print(f"{count} pages, all metrics; peak GB in each quarter:", *(f"{peak:.2f}" for peak in peaks))
+    print(f"target: flat, and under {MEMORY_GB} GB on two cores")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--designs", type=int, default=6)
+    parser.add_argument("--html", nargs=2, type=Path, metavar=("DESIGNS", "RUNS"))
+    parser.add_argument("--memory", type=int, metavar="PAGES")
+    options = parser.parse_args()
+    with ExitStack() as stack:
+        if options.html:
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "bundle"
+            convert([options.html[0]], folder, None, lambda found: None)
+            bundle = stack.enter_context(open_bundle(folder))
+            return against_published(read_pairs(bundle, sorted(options.html[1].iterdir()), stack))
+        bundle = stack.enter_context(open_bundle(RESOURCES / "fixtures/bundle"))
+        pairs = read_pairs(bundle, [RESOURCES / "fixtures/outputs/strong-t1"], stack)
+        if options.memory:
+            return peak_memory(pairs, options.memory)
+        return against_baseline(pairs[:: max(1, len(pairs) // options.designs)][: options.designs])
+
+
+if __name__ == "__main__":
+    main()

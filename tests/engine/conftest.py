@@ -1,0 +1,42 @@
+from contextlib import closing
+
+import pytest
+
+from annotator.design.geometry import Rect
+from scoring.engine.candidates import Candidates
+from scoring.engine.code import CodeScorer, viewport
+from scoring.engine.pages import read_page
+from scoring.engine.scorer import Scorer
+from tests.engine import pages
+
+
+@pytest.fixture(scope="module")
+def scorer():
+    with Scorer(visual=False, cache=False) as scorer:
+        yield scorer
+
+
+@pytest.fixture
+def score(scorer):
+    """Score an output on a design made from the other arguments."""
+    return lambda output, *arguments, **options: scorer.score(pages.design(*arguments, **options), output)
+
+
+@pytest.fixture(scope="module")
+def inspect():
+    """Render an output, and give all that the browser found."""
+    with closing(CodeScorer(browsers=1, page_seconds=10, cache=False)) as code:
+
+        def inspect(output, **options):
+            design, page = pages.design(**options), read_page(output)
+            return Candidates(code.render(design, page), page.sources, design.library, Rect(0, 0, *viewport(design)))
+
+        yield inspect
+
+
+@pytest.fixture
+def texts(inspect):
+    """The texts that show on an output's page."""
+    return lambda output, **options: [
+        element.text for element in inspect(output, **options).dom.elements if element.text and not element.unseen
+    ]

@@ -1,0 +1,95 @@
+"""The same output gives the same score: alone, in a batch, on a busy machine and from the cache."""
+
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+
+from annotator.design.bundle import open_bundle
+from annotator.design.files import open_files
+from scoring.engine.outputs import find_outputs
+from scoring.engine.scorer import Scorer
+from tests.engine.pages import counts, design, html, offered, picture, png, react, rect
+from tests.samples import ROOT
+
+pytestmark = pytest.mark.slow
+
+RESTLESS = react(
+    "<p>{new Date().toString()} {Math.random()} {crypto.randomUUID()}</p><L.Spin /><L.Input autoFocus />"
+    "<L.Statistic.Countdown value={Date.now() + 60_000} format='ss.SSS' /><L.Skeleton active /><i className={s.a}>A</i>",
+    css=".a { position: absolute; animation: go 1s infinite } @keyframes go { to { margin-left: 99px } }",
+)
+
+
+def test_clock_zone_and_language_are_fixed(texts):
+    script = "p.textContent = [new Date().toISOString(), new Date().getTimezoneOffset(), (1234.5).toLocaleString()]"
+    assert texts(html(f'<p id="p"></p><script>{script}</script>')) == ["2025-01-15T10:00:00.000Z,0,1,234.5"]
+
+
+def test_code_that_waits_for_the_clock_in_a_loop_comes_to_an_end(texts):
+    assert texts(html("<script>for (const end = Date.now() + 99; Date.now() < end; );</script><p>A</p>")) == ["A"]
+
+
+def test_an_animation_is_measured_at_its_end(score):
+    style = "<style>@keyframes in { from { opacity: 0; left: 0 } to { opacity: 1; left: 80px } }</style>"
+    body = '<div style="position: absolute; width: 9px; height: 9px; opacity: 0; animation: in 60s 5s forwards"></div>'
+    assert offered(score(html(body, style)), "position") == [("absolute", (80, 0, 9, 9))]
+
+
+def test_families_map_to_the_shipped_fonts_and_the_hosts_are_unseen(inspect):
+    families = [
+        "Noto Sans SC",
+        "PingFang SC",
+        "微软雅黑",
+        "Arimo",
+        "Helvetica Neue",
+        "DejaVu Sans",
+        "Inter",
+        "SF Pro Text",
+    ]
+    page = inspect(html("".join(f"<p style=\"font: 20px '{family}', Arimo\">订单 Orders</p>" for family in families)))
+    widths = [round(element.text_box.width, 1) for element in page.dom.elements if element.text_box]
+    assert widths == [107.3] * 3 + [106.7] * 3 + [110.1] * 2
+
+
+def test_order_company_and_load_change_nothing(scorer):
+    with open_bundle(ROOT / "fixtures/bundle") as bundle, open_files(ROOT / "fixtures/outputs/strong-t1") as source:
+        outputs = find_outputs(source, bundle.listings, "t1")
+        pairs = [(bundle.design(key), outputs.read(key)) for key in ("team-invite", "shop-home")] + [
+            (design(), RESTLESS)
+        ]
+        alone = [scorer.score(*pair) for pair in pairs]
+        with ExitStack() as stack:
+            for _core in range(4):
+                burner = stack.enter_context(subprocess.Popen([sys.executable, "-c", "for _ in range(10**10): pass"]))
+                stack.callback(burner.kill)
+            crowded = list(scorer.score_many(pairs[::-1] * 2))
+    for first, again in zip(alone[::-1] * 2, crowded, strict=True):
+        assert again.result == first.result
+        assert picture(again).tobytes() == picture(first).tobytes()
+
+
+def test_a_cached_render_is_matched_against_the_reference_in_hand(tmp_path, monkeypatch):
+    page = html(f'<div style="height: 50px"><i>{tmp_path}</i><i>B</i></div>')
+    with Scorer(visual=False) as scorer:
+        first = scorer.score(design(), page)
+        renders = []
+        monkeypatch.setattr("scoring.engine.tab.Tab.render", lambda *arguments: renders.append(arguments))
+        again = scorer.score(design({"groups": [{"rect": rect(0, 0, 400, 50)}]}), page)
+    assert (renders, again.render) == ([], first.render)
+    assert (counts(first, "group"), counts(again, "group")) == ((1, 0, 0, 0), (1, 1, 1, 1))
+
+
+def test_the_cache_tells_assets_and_sizes_apart():
+    with Scorer(visual=False) as scorer:
+        designs = [
+            design(assets={"assets/a.png": png(colour)}, size=(size, 30))
+            for colour, size in [("red", 30), ("blue", 30), ("red", 40)]
+        ]
+        images = [picture(scorer.score(each, html('<img src="assets/a.png">'))) for each in designs]
+    assert [(image.width, image.getpixel((5, 5))) for image in images] == [
+        (30, (255, 0, 0)),
+        (30, (0, 0, 255)),
+        (40, (255, 0, 0)),
+    ]
