@@ -177,5 +177,7 @@ def _member_reasons(wanted: Members, given: Members, tree: LayerTree) -> list[Re
     unknown = {layer_id for layer_id in wanted | given if layer_id not in tree.painting}
     reasons = [Reason("lacking"), Reason("surplus"), Reason("unknown")]
     for reason, layers in zip(reasons, (wanted - given - unknown, given - wanted - unknown, unknown), strict=True):
-        reason.layers, reason.count = sorted(layers)[:NAMED_LAYERS], len(layers)
+        # Texts come first, since people know a layer by its words sooner than by a name like "Frame 3232".
+        named = sorted(layers, key=lambda one: (one in unknown or not tree.layers[one].text, one))
+        reason.layers, reason.count = named[:NAMED_LAYERS], len(layers)
     return [reason for reason in reasons if reason.count]

@@ -3,9 +3,9 @@
 from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path, reverse
-from django.views.decorators.http import require_http_methods, require_safe
+from django.views.decorators.http import require_safe
 
-from annotator.http import Request, blob_response, cleaned
+from annotator.http import Request, blob_response, cleaned, page_or_form
 from annotator.models import User
 from review.actions.flags import raise_flag
 from review.views.designs import FlagForm
@@ -54,11 +54,11 @@ def image(request: Request, run: int, key: str, rendered: bool) -> FileResponse:
     return blob_response(digest, "image/png")
 
 
-@require_http_methods(["GET", "POST"])
+@page_or_form
 def flag(request: Request, run: int, key: str) -> HttpResponse:
     """A fragment. Submitters reach the round through this result alone."""
     result = result_for(request.user, run, key)
-    if request.method == "GET":
+    if request.method != "POST":
         return render(request, "review/flag_form.html", {"entry": request.GET.get("entry", "")})
     form = cleaned(FlagForm(request.POST))
     raised = raise_flag(request.user, result.design.round, form["text"], form["entry"])
