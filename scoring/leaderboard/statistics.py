@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.engine.results import DIMENSIONS, QUALITY, Task
+from scoring.engine.results import DIMENSIONS, QUALITY, VISUAL, Task
 
 Numbers = NDArray[np.float64]
 
@@ -19,7 +19,6 @@ RESAMPLES = 2000
 LEVEL = 0.95
 WEIGHTS_AT_ONCE = 2_000_000
 
-VISUAL = ("cv", "ves", "mae", "image", "completeness", "layout")
 MEANS = (*VISUAL, *QUALITY)
 
 
@@ -59,10 +58,11 @@ def scores(task: Task, sums: Numbers) -> dict[str, Numbers]:
             found |= {name: f1, f"{name}_precision": precision, f"{name}_recall": recall}
         f1s = np.array([found[name] for name in DIMENSIONS[task]])
         found["f1"] = np.nansum(f1s, axis=0) / np.isfinite(f1s).sum(axis=0)
-        for name in () if task == "t2" else MEANS:
-            total, known = next(fields), next(fields)
-            # Quality is a mean over the pages that rendered. A visual mean needs every design.
-            found[name] = np.where(known >= (1 if name in QUALITY else designs), total / known, np.nan)
+        if task != "t2":
+            means = {name: (next(fields), next(fields)) for name in MEANS}
+            found |= {name: total / known for name, (total, known) in means.items()}
+            # While some renders still lack their VES, a mean over the others would stand in for the real one.
+            found["ves"] = np.where(means["ves"][1] < means["mae"][1], np.nan, found["ves"])
     return found
 
 

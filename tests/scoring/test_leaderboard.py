@@ -75,6 +75,15 @@ def test_scores_are_pooled_from_counts_and_failures_stay_in(finished, tables):
     assert scores["ves"] is scores["apr"] is None
 
 
+def test_a_design_without_an_image_is_in_no_visual_mean():
+    counts = dict.fromkeys(DIMENSIONS["t1"], HALF)
+    rows = np.array([design_row("t1", True, counts, values) for values in ({"cv": 80, "ves": 0.9, "mae": 0.1}, {})])
+
+    (scores,) = estimates([("t1", rows)])
+
+    assert [scores[key].value for key in ("cv", "ves", "mae")] == [80, 0.9, 0.1]
+
+
 def test_the_board_gives_the_reports_own_numbers(eager, cast, release, tables):
     run = hand_in(cast.submitter, release, answers() | {"cart.json": '{"groups": [7]}', "orders.json": "Sorry"})
 
