@@ -10,7 +10,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 from msgspec import UNSET
 
 from annotator.access import get_project, has_role
@@ -19,7 +19,7 @@ from annotator.actions.own_libraries import add_library
 from annotator.design.errors import InputError
 from annotator.design.library import Library, name_key
 from annotator.errors import Refused
-from annotator.http import Request, cleaned
+from annotator.http import Request, cleaned, page_or_form
 from annotator.models import LibraryVersion, Role
 
 
@@ -62,6 +62,7 @@ class AliasesForm(forms.Form):
         return aliases
 
 
+@page_or_form
 def library_list(request: Request, project: str) -> HttpResponse:
     found = get_project(request.user, project)
     if request.method == "POST":
@@ -76,6 +77,7 @@ def library_list(request: Request, project: str) -> HttpResponse:
     return render(request, "annotator/library_list.html", context)
 
 
+@require_safe
 def catalogue(request: Request, library_version: int) -> HttpResponse:
     version = _version(request, library_version)
     library, query = version.load(), request.GET.get("q", "")
@@ -87,6 +89,7 @@ def catalogue(request: Request, library_version: int) -> HttpResponse:
     return _page(request, version, "catalogue", context)
 
 
+@page_or_form
 def aliases(request: Request, library_version: int) -> HttpResponse:
     version = _version(request, library_version)
     text = "\n".join(f"{alias} = {name}" for alias, name in version.load().aliases.items())
@@ -105,6 +108,7 @@ def aliases(request: Request, library_version: int) -> HttpResponse:
     return _page(request, version, "aliases", {"form": form}, status)
 
 
+@require_safe
 def versions(request: Request, library_version: int) -> HttpResponse:
     version = _version(request, library_version)
     locked = version.load().lock.get("packages", {})

@@ -7,6 +7,7 @@ import sys
 import pytest
 from babel.messages.pofile import read_po
 from django.urls import reverse
+from django.utils import translation
 
 from tests.samples import ROOT
 
@@ -44,6 +45,8 @@ def test_the_catalogue_holds_every_message_of_the_code(domain, tmp_path):
     assert not new, "Run `make messages` and translate these."
 
 
+# A request leaves its language active in the thread, which later tests must not inherit.
+@translation.override("en")
 def test_pages_and_scripts_follow_the_browsers_language(cast, client_for):
     client, chinese = client_for(cast.manager), {"Accept-Language": "zh-CN"}
     assert "添加自己的组件库" in client.get(reverse("library-list", args=["shop"]), headers=chinese).text
