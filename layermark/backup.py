@@ -4,7 +4,7 @@ import hashlib
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -28,12 +28,13 @@ def back_up(folder: Path) -> int:
     """Make a backup, or bring an earlier one up to date. Returns how many files were copied."""
     if folder.exists() and any(not path.name.startswith((DATABASE, "files")) for path in folder.iterdir()):
         raise InputError(f"{folder} holds something other than a backup. Name a new or empty folder.")
-    # Files are stored before the rows that name them and are never deleted, so all that the snapshot names is there.
+    # Files are stored before the rows that name them, so all that the snapshot names is there.
     part = _snapshot(folder)
     files = WholeFileStorage(folder / "files")
     missing = [name for name in _file_names(default_storage) if not files.exists(name)]
     for name in missing:
-        with default_storage.open(name) as file:
+        # The upload of an import is the one file that goes away, when the import ends.
+        with suppress(FileNotFoundError), default_storage.open(name) as file:
             files.save(name, file)
     part.replace(folder / DATABASE)
     return len(missing)

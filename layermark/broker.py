@@ -1,15 +1,19 @@
-"""The local broker: Kombu's folder transport, made safe against a reader that finds a half-written message."""
+"""The local broker: Kombu's folder transport, made safe against half-written messages and a full disk."""
 
 import time
 import uuid
 from pathlib import Path
 from typing import Any
 
-from kombu.transport import filesystem
+from kombu.transport import filesystem, virtual
 from kombu.utils.json import dumps
 
 
 class Channel(filesystem.Channel):  # type: ignore[name-defined]
+    # Bindings stay in memory, where each process declares them. Kombu would rewrite them on disk at every start.
+    supports_fanout = False
+    get_table = virtual.Channel.get_table
+
     def _put(self, queue: str, payload: object, **kwargs: Any) -> None:
         part = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4()}.part")
         part.write_text(dumps(payload), encoding="utf-8")

@@ -228,7 +228,6 @@ if not env("REDIS_URL"):
     CELERY_BROKER_TRANSPORT_OPTIONS = {
         "data_folder_in": str(DATA / "queue"),
         "data_folder_out": str(DATA / "queue"),
-        "control_folder": str(DATA / "queue-routes"),
         "polling_interval": 0.05,
     }
 CELERY_TASK_DEFAULT_QUEUE = "default"

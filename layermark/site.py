@@ -6,6 +6,7 @@ from django.db import DatabaseError
 from django.http import HttpRequest, JsonResponse
 from django.urls import path
 from django.views.decorators.cache import cache_control
+from django.views.decorators.http import require_POST, require_safe
 from django.views.i18n import JavaScriptCatalog, set_language
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
@@ -13,6 +14,7 @@ from annotator.models import Worker
 
 
 @login_not_required
+@require_safe
 def health(request: HttpRequest) -> JsonResponse:
     try:
         return JsonResponse({"database": True, "queues": Worker.objects.queues()})
@@ -24,7 +26,7 @@ catalogue = cache_control(max_age=settings.WHITENOISE_MAX_AGE)(JavaScriptCatalog
 
 urlpatterns = [
     path("health/", health, name="health"),
-    path("language/", login_not_required(set_language), name="set-language"),
+    path("language/", login_not_required(require_POST(set_language)), name="set-language"),
     path("language/catalogue.js", login_not_required(catalogue), name="javascript-catalogue"),
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="api-schema"),
     path("api/v1/docs/", SpectacularSwaggerSplitView.as_view(url_name="api-schema"), name="api-docs"),

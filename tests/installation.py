@@ -83,8 +83,8 @@ class Installation(ExitStack):
         url, form = f"releases/{self.seeded['release']}/submissions/", {"name": "Example", "task": task}
         return self.client().post(url, data=form, files={"files": ("outputs.zip", upload.getvalue())}).json()["id"]
 
-    def report(self, run):
-        """Wait for the run to end well."""
+    def ending(self, run):
+        """Wait for the run to end, and return its error, if any."""
         client = self.client()
 
         def ended():
@@ -92,9 +92,11 @@ class Installation(ExitStack):
                 state = client.get(f"runs/{run}/").json()
                 return state.get("state") in ("done", "failed") and state
 
-        state = wait_until(ended, 400)
-        assert state["state"] == "done", state["error"]
-        return client.get(f"runs/{run}/report/").json()
+        return wait_until(ended, 400)["error"]
+
+    def report(self, run):
+        assert not self.ending(run)
+        return self.client().get(f"runs/{run}/report/").json()
 
     @contextmanager
     def annotating(self, pause=0.2):

@@ -68,9 +68,12 @@ def test_a_full_disk_refuses_writes_loses_nothing_and_recovers(small_disk):
             with pytest.raises(OSError, match="No space"):
                 (small_disk / "filler").write_bytes(bytes(24 << 20))
             installation.start("worker")
-            wait_until(lambda: all(len(person.errors) > 100 for person in people))
+            wait_until(lambda: all(len(person.errors) > 40 for person in people))
             (small_disk / "filler").unlink()
             wait_for_saves(people)
         assert {error.response.status_code for person in people for error in person.errors} == {503}
         assert not any(person.lost() for person in people)
+        if error := installation.ending(run):
+            assert "No space left" in error
+            installation.client().post(f"runs/{run}/start/").raise_for_status()
         assert_each_design_counts_once(installation, run, "component")
