@@ -90,7 +90,8 @@ def baseline_seconds(pairs, visual):
 def warm_seconds(pairs, visual, rounds):
     with Scorer(visual=visual, cache=False) as scorer:
         for scored in scorer.score_many(pairs):
-            assert not (scored.result.error or scored.result.ves_unavailable), scored.result
+            if cause := scored.result.error or scored.result.ves_unavailable:
+                raise SystemExit(f"{scored.design_id}: {cause}")
         start = time.perf_counter()
         count = sum(1 for _scored in scorer.score_many(pairs * rounds))
         return (time.perf_counter() - start) / count

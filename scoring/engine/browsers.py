@@ -3,11 +3,12 @@
 import asyncio
 import threading
 from collections.abc import Coroutine
+from concurrent.futures import CancelledError, Future
 from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
-from playwright.async_api import Error, Playwright, async_playwright
+from playwright.async_api import Playwright, async_playwright
 
 from annotator.design import limits
 from annotator.design.text import _
@@ -15,7 +16,7 @@ from scoring.engine.evidence import Render
 from scoring.engine.fonts import font_configuration
 from scoring.engine.results import EngineError, OutputError
 from scoring.engine.site import Site
-from scoring.engine.tab import PAGE_MEMORY, Scripts, Tab, left_the_page
+from scoring.engine.tab import PAGE_MEMORY, Scripts, Tab, left_the_page, unmeasurable
 from scoring.engine.watchdog import Watchdog, kill_family, largest_memory
 
 T = TypeVar("T")
@@ -45,6 +46,9 @@ class Browsers:
         self._starting = asyncio.Lock()
         self._playwright: Playwright | None = None
         self._known_version = ""
+        self._jobs: set[Future[Any]] = set()
+        self._submitting = threading.Lock()
+        self._closed = False
 
     def render(self, site: Site, width: int, height: int) -> Render:
         return self._run(self._render(site, width, height))
@@ -54,13 +58,27 @@ class Browsers:
         return self._known_version
 
     def close(self) -> None:
-        self._run(self._close())
+        with self._submitting:
+            self._closed = True
+        for job in list(self._jobs):
+            job.cancel()
+        asyncio.run_coroutine_threadsafe(self._close(), self._loop).result()
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
 
     def _run(self, work: Coroutine[Any, Any, T]) -> T:
-        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+        with self._submitting:
+            if self._closed:
+                work.close()
+                raise closed()
+            self._jobs.add(job := asyncio.run_coroutine_threadsafe(work, self._loop))
+        try:
+            return job.result()
+        except CancelledError:
+            raise closed() from None
+        finally:
+            self._jobs.discard(job)
 
     async def _version(self) -> str:
         async with self._places:
@@ -107,7 +125,7 @@ class Browsers:
             with Watchdog(tab.pid, self._seconds, PAGE_MEMORY) as watchdog:
                 await asyncio.wait([task, broken], return_when=asyncio.FIRST_COMPLETED)
             if task.done() and not watchdog.verdict:
-                with suppress(Error, msgspec.DecodeError):
+                if isinstance(task.exception(), OutputError | None):
                     return task.result()
                 # A call can fail just before the crash that caused it is announced.
                 await asyncio.wait([broken], timeout=0.5)
@@ -126,10 +144,10 @@ class Browsers:
         if tab.broken.is_set():
             raise Interrupted(_("The page crashed the browser's tab."))
         cause = str(task.exception()).partition("\n")[0]
-        if "context" in cause or "navigated" in cause:
+        if any(words in cause for words in ("context was destroyed", "Cannot find context", "target navigated")):
             raise Interrupted(str(left_the_page()))
         if isinstance(task.exception(), msgspec.DecodeError):
-            raise Interrupted(_("The page cannot be measured: %(cause)s") % {"cause": cause})
+            raise unmeasurable(cause)
         raise EngineError(_("The browser failed: %(cause)s") % {"cause": cause})
 
     async def _take(self, library: str = "") -> Tab:
@@ -156,17 +174,24 @@ class Browsers:
 
     async def _start(self) -> Tab:
         try:
-            async with self._starting:
-                self._playwright = self._playwright or await async_playwright().start()
-            tab = await Tab.start(self._playwright, self._fonts, self._scripts)
+            tab = await Tab.start(await self._driver(), self._fonts, self._scripts)
         except EngineError:
             raise
         except Exception as error:  # When its driver has died, Playwright raises a bare Exception.
-            if not any(tab.browser_alive for tab in self._tabs):
-                await self._stop_playwright()
             raise EngineError(_launch_failure(str(error))) from error
         self._tabs.add(tab)
         return tab
+
+    async def _driver(self) -> Playwright:
+        """Playwright, started anew if its process no longer answers."""
+        async with self._starting:
+            if self._playwright:
+                with suppress(Exception):
+                    await (await self._playwright.request.new_context()).dispose()
+                    return self._playwright
+                await self._stop_playwright()
+            self._playwright = await async_playwright().start()
+            return self._playwright
 
     async def _stop_playwright(self) -> None:
         playwright, self._playwright = self._playwright, None
@@ -175,11 +200,16 @@ class Browsers:
                 await playwright.stop()
 
     async def _close(self) -> None:
-        for task in asyncio.all_tasks():
-            if getattr(task.get_coro(), "__name__", "") == "_render":
-                task.cancel()
         await asyncio.gather(*map(self._discard, list(self._tabs)))
         await self._stop_playwright()
+        rest = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in rest:
+            task.cancel()
+        await asyncio.gather(*rest, return_exceptions=True)
+
+
+def closed() -> EngineError:
+    return EngineError(_("The scorer was closed."))
 
 
 def _launch_failure(message: str) -> str:

@@ -210,4 +210,6 @@ def _build_failure(fault: Fault, packages: list[str]) -> OutputError:
             "packages": ", ".join(packages),
         }
     place = f"{fault.file}:{fault.line}: " if fault.file else ""
-    return OutputError(_("The build failed: %(cause)s") % {"cause": place + cause[:500]}, fault.file, fault.line)
+    return OutputError(
+        _("The build failed: %(cause)s") % {"cause": place + cause[:500].replace("\0", "")}, fault.file, fault.line
+    )

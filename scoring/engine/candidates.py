@@ -4,13 +4,14 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
 from functools import cached_property
+from typing import Any
 
 from msgspec import Struct
 
 from annotator.design.geometry import Rect
 from annotator.design.library import Library
 from annotator.design.reference import keyword
-from scoring.engine.evidence import Element, Render, Use
+from scoring.engine.evidence import Element, Render, Use, Written
 from scoring.engine.outputs import HTML_ENTRY
 from scoring.engine.panels import MODES, Dom, Place
 
@@ -36,12 +37,13 @@ class Candidates:
         self.dom = dom = Dom(render.measurements.elements, viewport)
         self._library = library
         census = render.census
-        self._sources = {written.element: (written.file, written.line) for written in census.own}
+        self._files = sources.keys()
+        self._sources = {written.element: self._checked(written) for written in census.own}
         if not census.own and not census.components:
             self._sources = _html_lines(sources.get(HTML_ENTRY, ""), dom.elements)
         self._uses = [(use, place) for use in census.components if (place := dom.locate(use))]
         # The innermost use names a root that several share.
-        self._roots = {root.element: use for use in census.components for root in use.roots if not root.borrowed}
+        self._roots = {root: use for use, place in self._uses if not place.borrowed for root in place.roots}
         self._containers = [
             place
             for place in dom.boxes
@@ -94,19 +96,19 @@ class Candidates:
         counted = {*self._containers, *self._roots}
         for number in self.dom.boxes:
             element = elements[number]
-            if element.position in MODES and not element.drawing and number not in done:
+            if element.position in MODES and not element.drawing and number in self._content and number not in done:
                 mode = element.position
                 found.append(self._of_element(number, mode, value=mode, spare=number not in counted))
-        return [candidate for candidate in found if candidate.element < 0 or candidate.element not in self._page_frame]
+        return found
 
     @cached_property
-    def _page_frame(self) -> set[int]:
-        """`html`, `body` and a React page's mount point: what is neither the page's own nor inside a component."""
-        inside = set(self._roots)
+    def _content(self) -> set[int]:
+        """What is the page's own or inside a component; so not `html`, `body` or a React page's mount point."""
+        inside = {root.element for use, _place in self._uses for root in use.roots}
         for place, element in enumerate(self.dom.elements):
             if element.own or element.parent in inside:
                 inside.add(place)
-        return set(range(len(self.dom.elements))) - inside
+        return inside
 
     def _drawing_components(self) -> Iterator[tuple[Use, Place]]:
         """The components, plain containers aside, whose roots are their own."""
@@ -120,21 +122,26 @@ class Candidates:
             return rule
         return "margin-auto" if any(self.dom.elements[child].pushed for child in children) else "flex-start"
 
-    def _of_use(self, component: Use, place: Place, label: str = "", **fields: object) -> Candidate:
+    def _of_use(self, component: Use, place: Place, label: str = "", **fields: Any) -> Candidate:
         label = label or component.name.rpartition(":")[2]
-        return Candidate(box=place.box, label=label, file=component.file, line=component.line, **fields)  # type: ignore[arg-type]
+        file, line = self._checked(component)
+        return Candidate(box=place.box, label=label, file=file, line=line, **fields)
 
-    def _of_element(self, place: int, label: str = "", **fields: object) -> Candidate:
+    def _of_element(self, place: int, label: str = "", **fields: Any) -> Candidate:
         element = self.dom.elements[place]
         # esbuild puts this before the class names of src/index.module.css.
         name = ".".join([element.tag, *element.classes.removeprefix("src_").split()[:1]])[:80]
         file, line = next(filter(None, map(self._source_of, self.dom.lineage(place))), ("", 0))
         label = label or (self._roots[place].name if place in self._roots else name)
-        return Candidate(box=self.dom.boxes[place], label=label, file=file, line=line, element=place, **fields)  # type: ignore[arg-type]
+        return Candidate(box=self.dom.boxes[place], label=label, file=file, line=line, element=place, **fields)
 
     def _source_of(self, place: int) -> tuple[str, int] | None:
         use = self._roots.get(place)
-        return self._sources.get(place) or ((use.file, use.line) if use else None)
+        return self._sources.get(place) or (self._checked(use) if use else None)
+
+    def _checked(self, made: Use | Written) -> tuple[str, int]:
+        """The page's code can claim any file and line."""
+        return (made.file, max(0, made.line)) if made.file in self._files else ("", 0)
 
 
 def _is_html(element: Element) -> bool:

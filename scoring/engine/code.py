@@ -7,7 +7,7 @@ import msgspec
 from annotator.design.bundle import BundleDesign, BundleError
 from annotator.design.geometry import Rect
 from annotator.design.text import _
-from scoring.engine.browsers import Browsers
+from scoring.engine.browsers import Browsers, closed
 from scoring.engine.build import Builder
 from scoring.engine.cache import content_key, recall, remember
 from scoring.engine.calibration import page_offset
@@ -17,7 +17,7 @@ from scoring.engine.looks import Looks
 from scoring.engine.outputs import Output
 from scoring.engine.pages import Page, read_page, readable_sources
 from scoring.engine.realization import realize
-from scoring.engine.results import DesignResult, EngineError, OutputError, Scored, library_version
+from scoring.engine.results import DesignResult, OutputError, Scored, library_version
 from scoring.engine.site import Site
 from scoring.engine.tab import PAGE_PIXELS, Scripts
 
@@ -86,7 +86,7 @@ class CodeScorer:
     def _warm_browsers(self) -> Browsers:
         with self._lock:
             if self._closed:
-                raise EngineError(_("The scorer was closed."))
+                raise closed()
             if not self._browsers:
                 scripts = Scripts(self._builder.script("host"), self._builder.script("measure"))
                 self._browsers = Browsers(self._size, self._page_seconds, scripts)

@@ -50,7 +50,8 @@ def readable_sources(output: Output) -> dict[str, str]:
 
 
 def _from_files(files: dict[str, bytes]) -> Page:
-    files = {path.lower() if path.lower() in (REACT_ENTRY, HTML_ENTRY) else path: data for path, data in files.items()}
+    named = {"/".join(path_parts(path)): data for path, data in files.items()}
+    files = {path.lower() if path.lower() in (REACT_ENTRY, HTML_ENTRY) else path: data for path, data in named.items()}
     sources = _texts({path: data for path, data in files.items() if path.lower().endswith(TEXT_SUFFIXES)})
     media = {path: data for path, data in files.items() if path not in sources}
     return Page("react" if REACT_ENTRY in sources else "html", sources, media)

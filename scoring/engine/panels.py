@@ -17,6 +17,8 @@ class Place(NamedTuple):
     """The outermost elements that the box comes from."""
     panel: int | None = None
     """The element that the box is of, if the roots only hold it."""
+    borrowed: bool = False
+    """Whether the roots are those of a child that it only wraps."""
 
 
 class Dom:
@@ -75,7 +77,7 @@ class Dom:
                 return Place(self.boxes[panel], [root], panel)
         for roots in (drawn, floating, wrapped):
             if shown := list(self._first_visible(roots)):
-                return Place(bounds(self.boxes[place] for place in shown), roots)
+                return Place(bounds(self.boxes[place] for place in shown), roots, borrowed=roots is wrapped)
         return None
 
     def holder_mode(self, place: Place) -> str | None:

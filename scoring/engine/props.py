@@ -4,14 +4,14 @@ import re
 import unicodedata
 from typing import Any
 
-import msgspec
 from msgspec import Struct
 
+from annotator.design.errors import InputError
 from annotator.design.findings import Reason
+from annotator.design.jsonio import decode_json
 from annotator.design.library import Library
 from scoring.engine.evidence import Use
 
-STAND_INS = {"value": "defaultValue", "checked": "defaultChecked", "activeKey": "defaultActiveKey"}
 LABELS = ("label", "tab", "header", "title", "children")
 NUMERAL = re.compile(r"[-+]?(\d{1,30}\.?\d{0,30}|\.\d{1,30})")
 DATE = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d)")
@@ -27,8 +27,8 @@ class Props:
 
     def __init__(self, use: Use, library: Library) -> None:
         try:
-            described = msgspec.json.decode(use.props, type=_Described)
-        except (msgspec.DecodeError, RecursionError):  # The page has broken its own JSON.stringify.
+            described = decode_json(use.props.encode(), _Described)
+        except InputError:  # The page has broken its own JSON.stringify.
             described = _Described()
         self._given, self._parts = described.props, described.parts
         self._defaults = library.defaults(use.name)
@@ -46,7 +46,7 @@ class Props:
         ]
 
     def _value(self, name: str, expected: object) -> Any:
-        for spelling in (name, STAND_INS.get(name)):
+        for spelling in (name, _twin(name)):
             if spelling in self._given:
                 return self._given[spelling]
         if self._parts and isinstance(expected, list) and (name in self._lists or name in ("options", "items")):
@@ -80,6 +80,13 @@ def agree(found: Any, expected: Any) -> bool:
 def tidy(text: str) -> str:
     """What texts are compared by."""
     return " ".join(unicodedata.normalize("NFKC", text).split())
+
+
+def _twin(name: str) -> str:
+    """`defaultValue` for `value`, and the other way round: a picture cannot tell them apart."""
+    if controlled := re.fullmatch(r"default([A-Z])(.*)", name):
+        return controlled[1].lower() + controlled[2]
+    return f"default{name[:1].upper()}{name[1:]}"
 
 
 def _number(value: object) -> float | None:

@@ -20,6 +20,7 @@ PAGE_ELEMENTS = 20_000
 PAGE_HEIGHT = 30_000
 PAGE_PIXELS = 60_000_000
 PAGE_REQUESTS = 2_000
+PAGE_DOWNLOADS = 256 * limits.MIB
 PAGE_MEMORY = 1024 * limits.MIB
 
 FLAGS = (
@@ -66,7 +67,7 @@ class Tab:
         """Set when the tab has crashed or its browser has gone."""
         self._browser, self._session, self._scripts = browser, session, scripts
         self._site: Site | None = None
-        self._requests = 0
+        self._requests = self._downloaded = 0
         self._library_id = ""
 
     @classmethod
@@ -106,7 +107,7 @@ class Tab:
         return self._browser.is_connected()
 
     async def close(self) -> None:
-        with suppress(Error):
+        with suppress(Exception):  # Its driver may be gone too.
             await self._browser.close()
 
     async def render(self, site: Site, width: int, height: int) -> Render:
@@ -125,7 +126,7 @@ class Tab:
         census = Census()
         if site.library:
             if failure := await self._evaluate("__page.failure()"):
-                cause = failure[:500].encode(errors="replace").decode().replace("\0", "")
+                cause = _storable(failure)
                 raise OutputError(_("The page failed while rendering: %(cause)s") % {"cause": cause})
             census = msgspec.json.decode(await self._evaluate("__page.census()"), type=Census)
         arguments = msgspec.json.encode([census.own if site.library else None, site.sheets]).decode()
@@ -144,7 +145,8 @@ class Tab:
         self._site = None
         await self._send("Emulation.setScriptExecutionDisabled", value=True)
         await self._send("Page.navigate", url="about:blank")
-        await self._evaluate("0")
+        await self._evaluate("'The blank page has arrived when this is answered.'")
+        await self._send("Page.resetNavigationHistory")
 
     async def _open(self, site: Site, width: int, height: int) -> str:
         if site.library != self.library:
@@ -152,7 +154,7 @@ class Tab:
                 await self._send("Page.removeScriptToEvaluateOnNewDocument", identifier=self._library_id)
             added = await self._send("Page.addScriptToEvaluateOnNewDocument", source=site.library)
             self.library, self._library_id = site.library, added["identifier"]
-        self._site, self._requests = site, 0
+        self._site, self._requests, self._downloaded = site, 0, 0
         screen = {"width": width, "height": height, "screenWidth": width, "screenHeight": height}
         await asyncio.gather(
             self._send("Emulation.setDeviceMetricsOverride", **screen, deviceScaleFactor=1, mobile=False),
@@ -163,11 +165,13 @@ class Tab:
     async def _answer(self, event: dict[str, Any]) -> None:
         self._requests += 1
         request, url = event["requestId"], event["request"]["url"]
+        site = self._site if self._requests <= PAGE_REQUESTS and self._downloaded <= PAGE_DOWNLOADS else None
         with suppress(Error):
             if event["resourceType"] == "Document" and self._requests > 1:
                 # "No content" keeps the page where it is.
                 await self._send("Fetch.fulfillRequest", requestId=request, responseCode=204)
-            elif self._site and self._requests <= PAGE_REQUESTS and (answer := self._site.answer(url)):
+            elif site and (answer := site.answer(url)):
+                self._downloaded += len(answer[1])
                 await self._send("Fetch.fulfillRequest", requestId=request, **_response(*answer))
             else:
                 await self._send("Fetch.failRequest", requestId=request, errorReason="BlockedByClient")
@@ -179,8 +183,7 @@ class Tab:
         )
         if details := answer.get("exceptionDetails"):
             cause = details.get("exception", {}).get("description", details["text"]).partition("\n")[0]
-            cause = cause[:200].encode(errors="replace").decode().replace("\0", "")
-            raise OutputError(_("The page cannot be measured: %(cause)s") % {"cause": cause})
+            raise unmeasurable(cause)
         return answer["result"].get("value")
 
     async def _send(self, method: str, **parameters: Any) -> dict[str, Any]:
@@ -199,6 +202,15 @@ def _response(kind: str, body: bytes) -> dict[str, Any]:
         "responseHeaders": [{"name": name, "value": value} for name, value in headers.items()],
         "body": base64.b64encode(body).decode(),
     }
+
+
+def _storable(words: str) -> str:
+    """What a page says, as one short line that a database can hold."""
+    return " ".join(words[:500].encode(errors="replace").decode().replace("\0", "").split())
+
+
+def unmeasurable(cause: str) -> OutputError:
+    return OutputError(_("The page cannot be measured: %(cause)s") % {"cause": _storable(cause)})
 
 
 def left_the_page() -> OutputError:

@@ -6,7 +6,8 @@ TREE = "treeData={[{key: 'a', value: 'a', title: 'A'}]}"
 TABLE = "columns={[{title: 'N', dataIndex: 'n'}]} dataSource={[{key: 1, n: 1}]}"
 SUMMARY = (
     f"<L.Table {TABLE} summary={{() => <L.Table.Summary><L.Table.Summary.Row>"
-    "<L.Table.Summary.Cell index={0} className='cell'>1</L.Table.Summary.Cell></L.Table.Summary.Row></L.Table.Summary>} />"
+    "<L.Table.Summary.Cell index={0} className='cell'>1</L.Table.Summary.Cell>"
+    "</L.Table.Summary.Row></L.Table.Summary>} />"
 )
 MENU = (
     "<L.Menu mode='inline' defaultOpenKeys={['s']}><L.Menu.Item key='i'>I</L.Menu.Item><L.Menu.Divider />"

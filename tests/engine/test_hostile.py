@@ -138,7 +138,8 @@ def test_a_page_reads_no_local_file_and_no_reference(score, texts, tmp_path):
         "image.png",
     ]
     page = html(
-        f'<img src="{tmp_path.as_uri()}/red.png"><img src="image.png"><script src="{paths[0]}"></script><p id="p">none</p>'
+        f'<img src="{tmp_path.as_uri()}/red.png"><img src="image.png"><script src="{paths[0]}"></script>'
+        '<p id="p">none</p>'
         f"<script>for (const path of {paths}) fetch(path).then(() => p.textContent = path, () => {{}})</script>"
     )
     assert texts(page, image=png("red")) == ["none"]
@@ -252,6 +253,15 @@ def test_a_browser_that_is_killed_comes_back_and_costs_no_design():
         assert counts(scorer.score(design(), busy), "group")[0] == 1
         timer.join()
     assert not set(browsers()) - others
+
+
+def test_the_scorer_outlives_its_bundler_and_its_driver():
+    others = set(psutil.Process().children())
+    with Scorer(visual=False, cache=False) as scorer:
+        assert scorer.score(design(), react("A")).result.status == "scored"
+        for process in set(psutil.Process().children()) - others:
+            process.kill()
+        assert scorer.score(design(), react("B")).result.status == "scored"
 
 
 def test_no_browser_is_our_fault_and_not_a_failed_design(monkeypatch):

@@ -21,7 +21,8 @@ ADMIN = """
     </L.Form.Item>
     <L.Form.Item><L.Button icon={<SearchOutlined />}>Find</L.Button></L.Form.Item>
   </L.Form>
-  <L.Tabs items={[{key: 'a', label: 'All', children: <L.Rate />}, {key: 'b', label: 'Mine', children: <L.Slider />}]} />
+  <L.Tabs items={[{key: 'a', label: 'All', children: <L.Rate />},
+    {key: 'b', label: 'Mine', children: <L.Slider />}]} />
   <L.Table rowSelection={{}} scroll={{x: 600, y: 200}} dataSource={[{key: 1}, {key: 2}]} columns={[
     {title: 'Tags', render: () => <div className={s.cell}><L.Tag>A</L.Tag><a>Edit</a></div>}]} />
   <L.Modal open title="Edit" width={400}><L.Input /></L.Modal>
@@ -35,7 +36,17 @@ def test_a_business_page_offers_what_its_own_code_rendered(score):
     page = react(ADMIN, before=imports, css=".cell { display: flex; justify-content: space-between }")
     scored = score(page, size=(800, 600))
     found = offered(scored, "type")
-    assert [label for label, _box in found] == ["Select", "Button", "Tabs", "Rate", "Table", "Tag", "Tag", "Modal", "Input"]
+    assert [label for label, _box in found] == [
+        "Select",
+        "Button",
+        "Tabs",
+        "Rate",
+        "Table",
+        "Tag",
+        "Tag",
+        "Modal",
+        "Input",
+    ]
     assert dict(found)["Modal"][:3] == (200, 100, 400)
     assert [label for label, _box in offered(scored, "group")] == ["App", "Form", "div.cell", "div.cell"]
     assert [label for label, _box in offered(scored, "alignment")] == ["row space-between"] * 2
@@ -66,13 +77,15 @@ def test_a_panel_over_the_page_meets_a_fixed_position(score, jsx, panel):
     [
         ("Select", "<L.Select BOX defaultValue='a'><L.Select.Option value='a'>Ａ  b</L.Select.Option></L.Select>",
          {"value": "a", "options": [{"label": "A b", "value": "a"}], "disabled": False, "size": "middle"}),
-        ("Radio.Group", "<L.Radio.Group BOX><L.Space>{[1, 2].map((n) => <L.Radio value={n}>No. {n}</L.Radio>)}</L.Space></L.Radio.Group>",
+        ("Radio.Group", "<L.Radio.Group BOX><L.Space>"
+         "{[1, 2].map((n) => <L.Radio value={n}>No. {n}</L.Radio>)}</L.Space></L.Radio.Group>",
          {"options": [{"label": "No. 1", "value": "1"}, "No. 2"]}),
         ("Checkbox.Group", "<L.Checkbox.Group BOX options={['A']} />", {"options": [{"label": "A"}]}),
-        ("Tabs", "<L.Tabs BOX defaultActiveKey='1'><L.Tabs.TabPane key='1' tab={<b>All</b>}>x</L.Tabs.TabPane></L.Tabs>",
+        ("Tabs", "<L.Tabs BOX defaultActiveKey='1'><L.Tabs.TabPane key='1' tab={<b>All</b>} /></L.Tabs>",
          {"items": [{"label": "All", "key": 1}], "activeKey": "1"}),
         ("Table", "<L.Table BOX><L.Table.Column title='Name' /></L.Table>", {"columns": [{"title": "Name"}]}),
-        ("Input", "<L.Form initialValues={{a: 5}}><L.Form.Item name='a'><L.Input BOX /></L.Form.Item></L.Form>", {"value": "5"}),
+        ("Input", "<L.Form initialValues={{a: 5}}><L.Form.Item name='a'><L.Input BOX /></L.Form.Item></L.Form>",
+         {"value": "5"}),
         ("DatePicker", "<L.DatePicker BOX value={dayjs('2024-03-09')} />", {"value": "2024-03-09"}),
         ("TextArea", "<TextArea BOX rows={4} />", {"rows": "4"}),
     ],
@@ -117,7 +130,8 @@ def test_an_alternative_brings_its_own_props(score):
 def test_packages_come_with_their_subpaths(texts):
     before = """import dayjs from 'dayjs'; import 'dayjs/locale/zh-cn'; import week from 'dayjs/plugin/isoWeek';
         import zhCN from 'antd/es/locale/zh_CN'; import 'antd/dist/reset.css'; dayjs.extend(week);"""
-    jsx = "<L.ConfigProvider locale={zhCN}><L.Empty /></L.ConfigProvider><p>{dayjs().locale('zh-cn').format('MMMM')} {dayjs().isoWeek()}</p>"
+    jsx = "<L.ConfigProvider locale={zhCN}><L.Empty /></L.ConfigProvider>"
+    jsx += "<p>{dayjs().locale('zh-cn').format('MMMM')} {dayjs().isoWeek()}</p>"
     assert texts(react(jsx, before=before)) == ["暂无数据", "一月 3"]
 
 
@@ -149,7 +163,8 @@ def test_markup_that_a_page_sets_by_hand_is_its_own(score):
     ],
 )
 def test_a_page_that_fills_in_after_an_effect_is_waited_for(texts, load):
-    late = f"function Late() {{ const [word, set] = React.useState('…'); React.useEffect(() => {{ {load}; }}, []); return <p>{{word}}</p>; }}"
+    late = f"function Late() {{ const [word, set] = React.useState('…'); React.useEffect(() => {{ {load}; }}, []);"
+    late += "return <p>{word}</p>; }"
     page = react("<Late />", before=late, files={"src/word.json": '"ready"'})
     assert texts(page, assets={"assets/a.png": png("red")}) == ["ready"]
 
@@ -182,7 +197,8 @@ LINK = "https://pictures.invalid/图/a.png?signature=1"
     [
         html('<img src="assets/图 1.png">'),
         html(
-            '<div style="height: 900px"></div><img loading="lazy" src="/assets/图 1.png" style="position: absolute; top: 0">'
+            '<div style="height: 900px"></div>'
+            '<img loading="lazy" src="/assets/图 1.png" style="position: absolute; top: 0">'
         ),
         html(f'<img src="{LINK}">'),
         html('<img src="https://pictures.invalid/images/0a1b">'),
@@ -211,7 +227,8 @@ def test_tailwind_runs_with_its_inline_config(score, head):
     image = picture(
         score(
             html(
-                "<div id=d class='half h-bar'></div><script>setTimeout(() => d.classList.add('bg-brand'), 200)</script>",
+                "<div id=d class='half h-bar'></div>"
+                "<script>setTimeout(() => d.classList.add('bg-brand'), 200)</script>",
                 head,
             )
         )

@@ -17,7 +17,8 @@ pytestmark = pytest.mark.slow
 
 RESTLESS = react(
     "<p>{new Date().toString()} {Math.random()} {crypto.randomUUID()}</p><L.Spin /><L.Input autoFocus />"
-    "<L.Statistic.Countdown value={Date.now() + 60_000} format='ss.SSS' /><L.Skeleton active /><i className={s.a}>A</i>",
+    "<L.Statistic.Countdown value={Date.now() + 60_000} format='ss.SSS' /><L.Skeleton active />"
+    "<i className={s.a}>A</i>",
     css=".a { position: absolute; animation: go 1s infinite } @keyframes go { to { margin-left: 99px } }",
 )
 

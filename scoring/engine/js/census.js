@@ -8,6 +8,7 @@ import { describe } from "./props.js";
 
 const HOST = 5;
 const PORTAL = 4;
+const PROPS_LENGTH = 16_000_000;
 
 const quote = JSON.stringify;
 const method = (run) => Function.prototype.call.bind(run);
@@ -49,7 +50,7 @@ export function census(roots, library) {
   function propsOf(fiber) {
     try {
       const described = describe(fiber.memoizedProps, library);
-      return typeof described === "string" ? described : "{}";
+      return typeof described === "string" && components.length + described.length < PROPS_LENGTH ? described : "{}";
     } catch {
       return "{}";
     }

@@ -34,7 +34,7 @@ export function claim(element, source) {
   const line = source?.lineNumber;
   origins.set(element.props, {
     type: element.type,
-    file: typeof file === "string" ? file : "",
+    file: typeof file === "string" && file.length < 1000 ? file : "",
     line: typeof line === "number" && line < 2 ** 30 ? line | 0 : 0,
   });
   return element;

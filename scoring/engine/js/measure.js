@@ -210,7 +210,7 @@ export function measure(written, sheets) {
     if (above.flex && !/absolute|fixed/.test(position)) row.pushed = hasAutoMargin(element, above.flex);
     const { text, area, field } = ownText(element, style, box) ?? {};
     if (text && shows(cut(area, flow))) {
-      Object.assign(row, { text: text.slice(0, TEXT_LENGTH), text_box: asRect(cut(area, flow)), field });
+      Object.assign(row, { text: text.replace(/\s+/g, " "), text_box: asRect(cut(area, flow)), field });
       const ink = above.stencil || style.backgroundClip === "text" ? 1 : alphaOf(style.webkitTextFillColor);
       row.unseen = ink * opacity < LEAST_OPACITY || (svg && (style.fill === "none" || alphaOf(style.fill) === 0));
     }
@@ -225,6 +225,6 @@ export function measure(written, sheets) {
   const quality = codeQuality(counted, sheets, (element) => owned.has(element));
   markCoveredTexts(rows, states);
   return JSON.stringify({ elements: rows, quality }, (_, value) =>
-    typeof value === "string" ? value.toWellFormed().replaceAll("\0", "") : value,
+    typeof value === "string" ? value.slice(0, TEXT_LENGTH).toWellFormed().replaceAll("\0", "") : value,
   );
 }
