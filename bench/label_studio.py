@@ -24,7 +24,9 @@ TIPS = "*/heidi-tips*"
 """Block this in a browser: the server answers it by calling GitHub."""
 
 LABELS = "".join(f'<Label value="{kind}"/>' for kind in KINDS)
-CONFIG = f'<View><Image name="image" value="$image"/><RectangleLabels name="kind" toName="image">{LABELS}</RectangleLabels></View>'
+CONFIG = f"""<View>
+  <Image name="image" value="$image"/><RectangleLabels name="kind" toName="image">{LABELS}</RectangleLabels>
+</View>"""
 
 
 @contextmanager

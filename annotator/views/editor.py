@@ -13,6 +13,7 @@ from django.shortcuts import render
 from django.templatetags.static import static
 from django.urls import path, reverse
 from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
 
 from annotator import assistance
 from annotator.api.entries import get_annotation, saved_entries
@@ -68,13 +69,16 @@ def workspace_context(
     }
 
 
+@require_safe
 @never_cache
 def editor(request: Request, annotation: int) -> HttpResponse:
     found = get_annotation(request.user, annotation)
     context = workspace_context(request, found)
+    modules = [static(module) for module in settings.EDITOR_MODULES]
+    context["preloads"] = [*context["preloads"], *modules]
     context["page"] |= {
         "suggestions": assistance.suggestions_allowed(found),
-        "modules": [static(module) for module in settings.EDITOR_MODULES],
+        "modules": modules,
         # With the time in it, edits left in a browser never reach another installation's design of the same id.
         "storage_key": f"{request.user.pk}.{found.pk}.{found.design.created_at.timestamp():.0f}",
     }

@@ -4,6 +4,7 @@ import { api } from "../js/http.js";
 import { gettext, interpolate } from "../js/i18n.js";
 import { debounced, fill, h } from "./dom.js";
 import { same } from "./entry.js";
+import { bounds } from "./geometry.js";
 import { icon } from "./icons.js";
 
 const PAUSE_MS = 350;
@@ -22,7 +23,10 @@ export function mountChecks(space) {
     const { entry_ids: entries = [], layer_ids: layers = [], rect } = problems[index];
     if (entries.length) space.selectEntries(entries);
     else space.selectLayers(layers);
-    if (rect?.width || rect?.height) space.viewport.frame(rect, Math.max(1, space.viewport.view.zoom));
+    const place = bounds([space.selectedRect(), rect].filter((each) => each?.width || each?.height));
+    if (place) space.viewport.frame(place, Math.max(1, space.viewport.view.zoom));
+    for (const [number, row] of [...element.children].entries()) row.ariaCurrent = number === index || null;
+    element.children[index]?.scrollIntoView({ block: "nearest" });
   }
 
   function row({ error, message, entry_ids: [entry] = [], layer_ids: [layer] = [] }, index) {

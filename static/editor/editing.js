@@ -1,57 +1,16 @@
 /** Makes a workspace change its store: new entries, regions, the form, undo and redo. It saves nothing. */
 
-import { api } from "../js/http.js";
 import { gettext } from "../js/i18n.js";
 import { Catalogue } from "./catalogue.js";
 import { h } from "./dom.js";
-import { chip, isRequired, KINDS, newId } from "./entry.js";
+import { chip, isRequired, KINDS } from "./entry.js";
 import { entryForm } from "./form.js";
 import { icon, tool } from "./icons.js";
+import { makeEach, makeOne, placeOf } from "./making.js";
 import { ARROWS } from "./navigation.js";
 import { Prompt } from "./prompt.js";
 
 /** @typedef {import("./workspace.js").Workspace} Workspace */
-
-const FIRST_VALUES = { alignment: { axis: "row", rule: "flex-start" }, position: { mode: "absolute" } };
-
-/** Where an entry of a kind would stand if it were made of the selection. @param {Workspace} space */
-function placeOf(space, kind) {
-  const live = space.layers
-    .some(space.selection.layers)
-    .filter((layer) => layer.box)
-    .map(({ id }) => id);
-  const rect = space.selection.region ?? space.layers.bounds(live) ?? space.selectedRect();
-  if (!rect) return space.notify(gettext("Select a live layer or draw a region first."));
-  if (kind !== "component") return { rect, member_ids: [] };
-  if (live.length) return { rect, member_ids: live };
-  if (!space.members?.length) return space.notify(gettext("A Component needs layers, and this region holds none."));
-  return { rect: space.layers.bounds(space.members), member_ids: space.members };
-}
-
-/** @param {Workspace} space @param {import("./entry.js").Kind} kind */
-async function make(space, kind) {
-  const { page, selection, store } = space;
-  if (kind === "component" && !selection.layers.length) await space.membersKnown;
-  const place = placeOf(space, kind);
-  if (!place) return;
-  const id = newId();
-  store.apply({ put: [{ id, kind, ...place, ...FIRST_VALUES[kind] }] });
-  if (space.hiddenKinds.delete(kind)) space.refresh();
-  selection.set({ entries: [id], layers: selection.layers });
-
-  // The entry shows at once; the server's better first values follow unless the user was quicker.
-  const [made, step] = [store.get(id), store.latestStep];
-  const improve = (values) => store.get(id) === made && store.amend(step, [{ ...made, ...values }]);
-  if (kind === "alignment") {
-    const fit = await api(page.urls.alignment, { rect: made.rect }).catch(() => null);
-    if (fit) improve({ axis: fit.axis, rule: fit.rules[0] });
-  } else if (kind === "component") {
-    const field = space.root.querySelector("[data-key=type]");
-    field.focus();
-    const guess = await api(page.urls.guess, { layer_ids: made.member_ids }).catch(() => null);
-    if (guess?.type && !field.value) improve({ type: guess.type, props: guess.props, suggested: guess.suggested });
-  }
-}
 
 /** @param {Workspace} space */
 export function enableEditing(space) {
@@ -71,7 +30,7 @@ export function enableEditing(space) {
     keys: [String(index + 1)],
     label: name,
     when: editable,
-    run: () => make(space, kind),
+    run: () => makeOne(space, kind),
   }));
   const draw = {
     keys: ["r"],
@@ -122,6 +81,8 @@ export function enableEditing(space) {
 
   keymap.add(gettext("Entries"), [
     ...makers,
+    { keys: ["Alt+1–4"], label: gettext("One entry for each selected layer") },
+    ...makers.map(({ kind, keys }) => ({ keys: [`Alt+${keys}`], when: editable, run: () => makeEach(space, kind) })),
     draw,
     select,
     { keys: [`Mod+${gettext("Drag")}`], label: gettext("Draw or resize without snapping") },
@@ -143,9 +104,10 @@ export function enableEditing(space) {
     },
     {
       keys: ["t"],
-      label: gettext("Change the type, rule or mode"),
+      label: gettext("Go to the fields"),
       when: hasEntries,
-      run: () => space.root.querySelector("[data-key=type], [data-key^=rule-], [data-key^=mode-]")?.focus(),
+      run: () =>
+        space.root.querySelector("[data-key=type], [data-key^=rule-], [data-key^=mode-], [data-key=remark]").focus(),
     },
     {
       keys: ["m"],

@@ -7,6 +7,7 @@ import { isRequired, same } from "./entry.js";
 import { round } from "./geometry.js";
 import { icon, tool } from "./icons.js";
 import { section } from "./inspector.js";
+import { improve } from "./making.js";
 import { propFields, toggles } from "./props.js";
 import { ALTERNATIVE_RULES, RULES, rulePicture } from "./rules.js";
 import { typePicker } from "./typepicker.js";
@@ -80,12 +81,13 @@ export function entryForm(space, entries) {
 function typeAndProps(space, key, value, change, texts, chosen) {
   const { catalogue } = space;
   const choose = (type) => {
+    if (type === value.type) return;
     change((old) => {
       // Props that only the old type has would be wrong on the new one.
       const stale = (name) => name in catalogue.props(old.type) && !(name in catalogue.props(type));
       return { type, props: Object.fromEntries(Object.entries(old.props ?? {}).filter(([name]) => !stale(name))) };
     });
-    chosen?.(type);
+    chosen?.();
   };
   const set = (props, typed) =>
     change((old) => {
@@ -98,21 +100,6 @@ function typeAndProps(space, key, value, change, texts, chosen) {
   if (catalogue.loaded) showProps();
   else catalogue.ready.then(showProps);
   return [typePicker(space, key, value.type ?? "", choose), fields];
-}
-
-/** Fill in a new type's props from each entry's layers, unless the user is quicker. @param {Entry[]} entries */
-async function guessProps({ page, store }, entries, type) {
-  if (!page.suggestions) return;
-  const typed = entries.flatMap(({ id }) => store.get(id) ?? []);
-  const step = store.latestStep;
-  const guesses = await Promise.all(
-    typed.map((entry) => api(page.urls.guess, { layer_ids: entry.member_ids, type }).catch(() => ({}))),
-  );
-  const put = typed.map((entry, index) => ({ ...entry, props: { ...guesses[index].props, ...entry.props } }));
-  store.amend(
-    step,
-    put.filter(({ id }, index) => store.get(id) === typed[index]),
-  );
 }
 
 /** @param {Workspace} space @param {Entry} value @param {Change} change @param {Entry[]} entries */
@@ -141,7 +128,12 @@ function componentFields(space, value, change, entries) {
   return [
     section(
       "",
-      typeAndProps(space, "type", value, change, texts, (type) => guessProps(space, entries, type)),
+      typeAndProps(space, "type", value, change, texts, () =>
+        improve(
+          space,
+          entries.map(({ id }) => id),
+        ),
+      ),
     ),
     ...alternatives,
     agreed && section("", button(gettext("Add an alternative"), add, { class: "small" })),

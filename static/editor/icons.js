@@ -34,5 +34,10 @@ export const icon = (name) =>
 export function tool(sign, label, key, onclick) {
   const title = key ? `${label} (${spell(key)})` : label;
   const face = h("span", { "aria-hidden": "true" }, sign);
-  return h("button", { type: "button", class: "tool", "aria-label": label, title, onclick }, face);
+  return h(
+    "button",
+    { type: "button", class: "tool", title, onclick },
+    face,
+    h("span", { class: "visually-hidden" }, label),
+  );
 }

@@ -7,6 +7,8 @@ import { icon } from "./icons.js";
 import { nameOf, pathTo } from "./layers.js";
 import { TreeList } from "./treelist.js";
 
+const MOST_OPENED = 10;
+
 /** @param {import("./workspace.js").Workspace} space @param {HTMLElement} panel */
 export function mountLayerTree(space, panel) {
   const { layers, selection } = space;
@@ -53,7 +55,8 @@ export function mountLayerTree(space, panel) {
   }
 
   function showSelection() {
-    const ancestors = layers.some(selection.layers).flatMap((layer) => pathTo(layer.parent));
+    // A large selection would open the whole tree.
+    const ancestors = layers.some(selection.layers.slice(-MOST_OPENED)).flatMap((layer) => pathTo(layer.parent));
     list.select(selection.layers, [layers.root.id, ...ancestors.map((layer) => layer.id)]);
   }
 

@@ -41,6 +41,7 @@ function mountSubmit(space, checks) {
 
 const space = await Workspace.open();
 const { page } = space;
+const extensions = Promise.all(page.modules.map((url) => import(url)));
 space.saves = new SaveQueue(space.store, page);
 mountStatus(space);
 if (page.editable) {
@@ -50,5 +51,5 @@ if (page.editable) {
 }
 const checks = mountChecks(space);
 if (page.editable) mountSubmit(space, checks);
+for (const extend of await extensions) extend.default(space);
 space.root.dataset.ready = "";
-for (const url of page.modules) (await import(url)).default(space);

@@ -21,6 +21,8 @@ export function mountNavigation(space) {
     go([row.at((row.indexOf(layer) + step) % row.length)]);
   };
   const hasLayers = () => selection.layers.length;
+  // Elsewhere, or with nothing selected, Tab moves the focus as on any page, so the keyboard is never trapped.
+  const walking = () => hasLayers() && !document.activeElement.closest(".panel.right");
 
   keymap.add(gettext("Selecting"), [
     { keys: [gettext("Click")], label: gettext("Take the outer layer") },
@@ -32,13 +34,12 @@ export function mountNavigation(space) {
     { keys: [gettext("Right-click")], label: gettext("List what lies under the pointer") },
     {
       keys: ["Enter"],
-      label: gettext("First child"),
-      run: () => go(liveChildren(chosen()[0] ?? layers.root).slice(0, 1)),
+      label: gettext("Children"),
+      run: () => go((hasLayers() ? chosen() : [layers.root]).flatMap(liveChildren)),
     },
     { keys: ["Shift+Enter"], label: gettext("Parent"), run: () => go(chosen().flatMap((layer) => layer.parent ?? [])) },
-    // With nothing selected Tab moves the focus as on any page, so the keyboard is never trapped.
-    { keys: ["Tab"], label: gettext("Next sibling"), when: hasLayers, repeats: true, run: () => sibling(1) },
-    { keys: ["Shift+Tab"], label: gettext("Previous sibling"), when: hasLayers, repeats: true, run: () => sibling(-1) },
+    { keys: ["Tab"], label: gettext("Next sibling"), when: walking, repeats: true, run: () => sibling(1) },
+    { keys: ["Shift+Tab"], label: gettext("Previous sibling"), when: walking, repeats: true, run: () => sibling(-1) },
     { keys: ["j"], label: gettext("Next entry"), repeats: true, run: () => space.step(1) },
     { keys: ["k"], label: gettext("Previous entry"), repeats: true, run: () => space.step(-1) },
     { keys: ["Mod+a"], label: gettext("All entries in the list"), run: () => space.selectEntries(space.listed()) },

@@ -9,7 +9,8 @@ import { newId, same } from "./entry.js";
 /**
  * An entry that the server does not have yet as it is here; null is a deleted one.
  * `known` holds each form in which this tab has seen or sent it: any other form on the server is someone else's work.
- * @typedef {{mine: Entry | null, known: (Entry | null)[]}} Unsent
+ * `design` is the version of the design that it was made on.
+ * @typedef {{mine: Entry | null, known: (Entry | null)[], design: number}} Unsent
  */
 /** @typedef {"saved" | "saving" | "offline" | "signed-out" | "clash" | "refused"} State */
 
@@ -124,7 +125,11 @@ export class SaveQueue extends Emitter {
   /** @param {import("./store.js").Edit[]} edits */
   #take(edits) {
     for (const { id, before, after } of edits) {
-      this.unsent.set(id, { known: this.unsent.get(id)?.known ?? [before], mine: after });
+      this.unsent.set(id, {
+        known: this.unsent.get(id)?.known ?? [before],
+        mine: after,
+        design: this.page.design_version,
+      });
     }
     this.#wake();
     this.#persist();
@@ -134,7 +139,10 @@ export class SaveQueue extends Emitter {
   #rebase({ version, entries, editable, design_version }) {
     const merged = new Map(entries.map((entry) => [entry.id, entry]));
     this.clashes.clear();
-    for (const [id, { mine, known }] of this.unsent) {
+    for (const [id, item] of this.unsent) {
+      // The server could not carry over what it did not have, so someone has to look at it.
+      if (item.mine && item.design !== design_version) item.mine = { ...item.mine, misfit: true };
+      const { mine, known } = item;
       const theirs = merged.get(id) ?? null;
       if (same(theirs, mine)) this.unsent.delete(id);
       else if (editable && !known.some((entry) => same(entry, theirs))) this.clashes.set(id, theirs);
@@ -142,13 +150,14 @@ export class SaveQueue extends Emitter {
       if (mine) merged.set(id, mine);
       else merged.delete(id);
     }
+    const newer = version !== this.version;
     this.version = version;
     this.#persist();
     if (design_version !== this.page.design_version || editable !== this.page.editable) this.emit("outdated");
     const shown = this.store.all();
     if (shown.length === merged.size && shown.every((entry) => same(entry, merged.get(entry.id)))) return;
     this.store.replace([...merged.values()]);
-    this.emit("merged");
+    if (newer) this.emit("merged");
   }
 
   #wake() {

@@ -132,7 +132,7 @@ export function mountSuggestions(space) {
   });
   saves.on(
     "state",
-    debounced(() => saves.state === "saved" && isOpen() && load(), 400),
+    debounced(() => saves.state === "saved" && load(), 1000),
   );
   load();
 }

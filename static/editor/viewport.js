@@ -22,9 +22,10 @@ export class Viewport extends Emitter {
 
   /**
    * @param {HTMLElement} element
-   * @param {{width: number, height: number, dragPans?: boolean}} options `dragPans`: without Space too.
+   * @param {{width: number, height: number, dragPans?: boolean, covered?: number}} options
+   *   `dragPans`: without Space too. `covered`: screen pixels at the bottom that a toolbar hides.
    */
-  constructor(element, { width, height, dragPans = false }) {
+  constructor(element, { width, height, dragPans = false, covered = 0 }) {
     super();
     this.element = element;
     this.picture = { x: 0, y: 0, width, height };
@@ -36,7 +37,7 @@ export class Viewport extends Emitter {
     this.#listen();
     const measure = () => {
       this.width = element.clientWidth;
-      this.height = element.clientHeight;
+      this.height = element.clientHeight - covered;
       if (!this.#moved) this.home();
     };
     measure();

@@ -23,6 +23,8 @@ import { Viewport } from "./viewport.js";
 /** @typedef {import("./geometry.js").Rect} Rect */
 /** @typedef {{reveal?: boolean, frame?: boolean}} Showing Whether to scroll to the selection, or to zoom to it. */
 
+const DOCK_HEIGHT = 36;
+
 /** Emits "refresh" when entries or the way to show them changed, and "members" when the server has named those. */
 export class Workspace extends Emitter {
   selection = new Selection();
@@ -66,7 +68,7 @@ export class Workspace extends Emitter {
     Object.assign(this, { root, page, layers });
     this.store = new Store(page.entries);
     this.actions = this.part("actions");
-    this.viewport = new Viewport(this.part("canvas"), layers.root.rect);
+    this.viewport = new Viewport(this.part("canvas"), { ...layers.root.rect, covered: DOCK_HEIGHT });
     this.overlay = new Overlay(this.viewport, page.urls.image);
     this.pointer = new Pointer(this);
     this.tabs = new Tabs(this.part("tabs"));
@@ -222,6 +224,12 @@ export class Workspace extends Emitter {
     this.root.addEventListener("click", ({ detail }) => {
       if (detail && document.activeElement.matches("body, .workspace :is(button, summary):not(dialog *)")) rest();
     });
+    // A drop-down that kept the focus would take the next shortcut as the first letter of a choice.
+    let pointed = null;
+    this.root.addEventListener("pointerdown", ({ target }) => {
+      pointed = target.closest(".inspector select");
+    });
+    this.root.addEventListener("change", ({ target }) => target === pointed && rest(), true);
     this.root.addEventListener("keydown", (event) => {
       if (event.key !== "Escape" || event.defaultPrevented || composing(event)) return;
       if (!takesText(event.target) || event.target.closest("dialog")) return;

@@ -1,0 +1,3 @@
+from tests.editing import edit
+
+__all__ = ["edit"]

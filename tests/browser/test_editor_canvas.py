@@ -1,0 +1,207 @@
+"""Moving about in the editor."""
+
+from io import BytesIO
+
+import msgspec
+import pytest
+from PIL import ExifTags, Image
+from playwright.sync_api import expect
+
+from annotator import blobs
+from annotator.actions.imports import store_design
+from annotator.design.exports.found import Export
+from annotator.design.images import fit_image
+from annotator.design.layers import Layer
+from annotator.models import Annotation
+from tests import samples
+
+pytestmark = pytest.mark.slow
+
+LABEL, TITLE, NAME = (340, 30), (50, 30), (200, 96)
+BUTTON = {"x": 300, "y": 14, "width": 84, "height": 32}
+ENTRIES = [
+    {"id": "head", "kind": "group", "rect": {"x": 0, "y": 0, "width": 400, "height": 60}},
+    {"id": "new", "kind": "component", "type": "Button", "member_ids": ["button"], "rect": BUTTON},
+]
+
+
+def test_clicks_and_keys_walk_the_layers_as_in_figma(edit):
+    editor = edit()
+    steps = [
+        (lambda: editor.click(*LABEL), ["header"]),
+        (lambda: editor.click(*LABEL, click_count=2), ["button"]),
+        (lambda: editor.click(*TITLE), ["title"]),
+        (lambda: editor.click(*NAME, "Shift"), ["title", "card"]),
+        (lambda: editor.click(*TITLE, "Shift"), ["card"]),
+        (lambda: editor.click(*LABEL, "Control"), ["button-label"]),
+        (lambda: editor.press("Tab"), ["button-label"]),
+        (lambda: editor.press("Shift+Enter", "Shift+Tab"), ["title"]),
+        (lambda: editor.press("Shift+Enter", "Enter"), ["title", "button"]),
+        (lambda: editor.press("Tab"), ["title"]),
+        (lambda: editor.drag((134, 80), (379, 192)), ["name", "price"]),
+        (lambda: editor.press("Escape"), []),
+    ]
+    for step, selected in steps:
+        step()
+        assert editor.selected() == selected
+    editor.press("Tab")
+    expect(editor.page.get_by_role("application")).not_to_be_focused()
+
+    editor.click(110, 90, button="right")
+    items = editor.page.get_by_role("menuitem")
+    expect(items).to_have_count(5)
+    items.nth(2).click()
+    assert editor.selected() == ["photo"]
+    expect(items).to_have_count(0)
+
+
+def test_wheel_space_and_keys_pan_and_zoom(edit):
+    editor = edit()
+    mouse, percent = editor.page.mouse, editor.page.locator(".percent")
+    at = tuple(map(round, editor.screen(*LABEL)))
+    mouse.move(*at)
+    with editor.holding("Control"):
+        mouse.wheel(0, -100)
+    expect(percent).not_to_have_text("100%")
+    assert editor.screen(*LABEL) == pytest.approx(at, abs=0.5)
+
+    with editor.holding("Space"):
+        mouse.down()
+        mouse.move(at[0] - 40, at[1] + 30)
+        mouse.up()
+    assert editor.screen(*LABEL) == pytest.approx((at[0] - 40, at[1] + 30), abs=0.5)
+    assert editor.selected() == []
+
+    editor.click(*LABEL, "Control")
+    editor.press("Shift+Digit2")
+    canvas = editor.page.get_by_role("application").bounding_box()
+    assert editor.screen(342, 30) == pytest.approx(
+        (canvas["x"] + canvas["width"] / 2, canvas["y"] + (canvas["height"] - 36) / 2), abs=1
+    )
+    editor.press("Shift+Digit1")
+    assert editor.picture()[2] == pytest.approx((canvas["width"] - 56) / 400, abs=0.01)
+    editor.press("Shift+Digit0")
+    expect(percent).to_have_text("100%")
+
+
+@pytest.mark.parametrize("ratio", [1, 1.25, 2])
+def test_zoom_and_pixel_ratio_change_neither_picks_nor_outlines_nor_stored_rects(edit, ratio):
+    editor = edit(entries=ENTRIES, context={"device_scale_factor": ratio})
+    before = editor.stored()
+    for zoom in (0.25, 1, 4):
+        editor.press("Shift+Digit1", "Shift+Digit0")
+        editor.page.get_by_role("application").evaluate(
+            """(canvas, [zoom, clientX, clientY]) => {
+              const step = {ctrlKey: true, deltaY: -10 * Math.log(zoom), clientX, clientY, cancelable: true};
+              for (let n = 0; n < 10; n++) canvas.dispatchEvent(new WheelEvent("wheel", step));
+            }""",
+            [zoom, *editor.screen(*LABEL)],
+        )
+        assert editor.picture()[2] == pytest.approx(zoom, abs=0.001)
+        editor.click(*LABEL, "Control")
+        assert editor.selected() == ["button-label"]
+        editor.press("Shift+Enter", "2")
+        outline = editor.page.evaluate(
+            "document.querySelector('[data-sheet=entries] .component').getBoundingClientRect().toJSON()"
+        )
+        assert (outline["left"], outline["top"]) == pytest.approx(editor.screen(300, 14), abs=1)
+        assert (outline["right"], outline["bottom"]) == pytest.approx(editor.screen(384, 46), abs=1)
+        editor.press("Escape")
+    saved = editor.saved()
+    assert saved[:2] == before
+    assert [entry["rect"] for entry in saved[2:]] == [BUTTON] * 3
+
+
+@pytest.mark.parametrize("form", ["rotated JPEG", "2x PNG"])
+def test_an_outline_sits_on_its_pixels_in_the_editor_and_in_the_stored_image(edit, cast, project, form):
+    picture, file = Image.new("RGB", (800, 600), "white"), BytesIO()
+    picture.paste("red", (600, 28, 768, 92))
+    if form == "2x PNG":
+        picture.save(file, "PNG")
+    else:
+        exif = Image.Exif()
+        exif[ExifTags.Base.Orientation] = 6
+        picture.resize((400, 300)).transpose(Image.Transpose.ROTATE_90).save(file, "JPEG", exif=exif, quality=95)
+    root = msgspec.convert(samples.LAYERS, Layer)
+    store_design(cast.manager, project, Export(id="orders", root=root, image=fit_image(file.getvalue(), root.rect)))
+    Annotation.objects.update(assignee=cast.annotator)
+    editor = edit(Annotation.objects.get())
+
+    def red_box(png):
+        return (
+            Image.open(BytesIO(png)).convert("RGB").getchannel("G").point(lambda green: 255 * (green < 128)).getbbox()
+        )
+
+    editor.page.wait_for_load_state()
+    left, top, _zoom = editor.picture()
+    shown = editor.page.screenshot(clip={"x": left, "y": top, "width": 400, "height": 300})
+    assert red_box(shown) == pytest.approx((300, 14, 384, 46), abs=1)
+    # Scoring and bundles read this same file.
+    png = blobs.read(editor.annotation.design_version.image)
+    scale = Image.open(BytesIO(png)).width / 400
+    assert [edge / scale for edge in red_box(png)] == pytest.approx([300, 14, 384, 46], abs=1)
+    editor.click(*LABEL, "Control")
+    editor.press("Shift+Enter", "2")
+    assert editor.saved()[0]["rect"] == BUTTON
+
+
+def test_tree_canvas_list_and_inspector_are_linked(edit):
+    editor = edit(entries=ENTRIES)
+    header = editor.layers.locator("[data-id=header]")
+    expect(header.locator(".kind")).to_have_text("G")
+    expect(editor.row("new")).to_have_attribute("aria-level", "2")
+
+    editor.page.mouse.move(*editor.screen(*TITLE))
+    expect(header).to_contain_class("hovered")
+    expect(editor.row("head")).to_contain_class("hovered")
+    editor.row("new").hover()
+    expect(editor.outlines("hover")).to_have_attribute("x", "300")
+
+    editor.row("new").click()
+    assert editor.selected() == ["button"]
+    expect(editor.outlines("members")).to_have_count(2)
+    editor.page.wait_for_url("**/?entry=new")
+    editor.reload()
+    expect(editor.row("new")).to_have_attribute("aria-selected", "true")
+
+    editor.press("Enter")
+    expect(editor.layers.locator("[data-id=button-line]")).to_contain_class("dead")
+    editor.press("/")
+    editor.page.keyboard.type("kettle")
+    expect(editor.layers.get_by_role("treeitem")).to_have_count(1)
+    editor.press("Enter")
+    expect(editor.outlines("selection")).to_have_attribute("x", "140")
+    expect(editor.inspector).to_contain_text("236 × 24")
+    expect(editor.inspector).to_contain_text("Blue kettle")
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_axe_finds_nothing_in_any_panel(edit, scheme):
+    editor = edit(entries=samples.ENTRIES, context={"color_scheme": scheme})
+    editor.page.evaluate((samples.ROOT / "node_modules/axe-core/axe.min.js").read_text(encoding="utf-8"))
+    kinds = {entry["kind"]: entry["id"] for entry in samples.ENTRIES}
+    for step in [
+        lambda: editor.row(kinds["component"]).click(),
+        lambda: editor.row(kinds["alignment"]).click(),
+        lambda: editor.press("s", "Shift+Enter", "Enter"),
+        lambda: editor.press("c", "?"),
+    ]:
+        step()
+        found = editor.page.evaluate("axe.run().then((result) => result.violations)")
+        assert [(fault["id"], fault["nodes"][0]["html"]) for fault in found] == []
+
+
+def test_a_long_page_of_3000_layers_opens_readable_with_few_rows_in_the_page(edit):
+    def rect(n):
+        return {"x": n % 3 * 125, "y": n // 3 * 8, "width": 120, "height": 7}
+
+    layers = [{"id": f"l{n}", "type": "shape", "rect": rect(n)} for n in range(3000)]
+    root = {"id": "root", "type": "frame", "rect": {"x": 0, "y": 0, "width": 375, "height": 8000}, "children": layers}
+    editor = edit(root=root, entries=[{"id": f"e{n}", "kind": "group", "rect": rect(n * 6)} for n in range(500)])
+    assert editor.picture()[2] == 1
+    expect(editor.outlines("entries")).to_have_count(500)
+    editor.press("k")
+    expect(editor.row("e499")).to_be_in_viewport()
+    expect(editor.layers.locator("[data-id=l2994]")).to_be_in_viewport()
+    expect(editor.outlines("selection")).to_be_in_viewport()
+    assert editor.page.get_by_role("treeitem").count() < 100

@@ -1,0 +1,99 @@
+"""Using the editor in a browser as a person would."""
+
+from contextlib import contextmanager
+
+import pytest
+from django.urls import reverse
+from playwright.sync_api import expect
+
+from annotator.models import Annotation
+
+SAVES = "**/entries/"
+
+
+class Editor:
+    """Points and rects are in the design's pixels."""
+
+    def __init__(self, page, annotation):
+        self.page, self.annotation = page, annotation
+        self.status = page.locator("[data-part=status]")
+        self.banner = page.locator("[data-part=banner]")
+        self.inspector = page.get_by_role("region", name="Inspector")
+        self.layers = page.get_by_role("tree", name="Layers")
+        self.list = page.get_by_role("tree", name="Entries")
+        self.rows = self.list.get_by_role("treeitem")
+
+    def wait(self):
+        self.page.wait_for_selector(".workspace[data-ready]")
+        return self
+
+    def open(self, url):
+        self.page.goto(url)
+        return self.wait()
+
+    def reload(self):
+        self.page.reload()
+        self.wait()
+
+    def picture(self):
+        """Where the image is on the screen, and its zoom."""
+        box = self.page.evaluate("document.querySelector('.picture image').getBoundingClientRect().toJSON()")
+        return box["x"], box["y"], box["width"] / self.annotation.design_version.width
+
+    def screen(self, x, y):
+        left, top, zoom = self.picture()
+        return left + x * zoom, top + y * zoom
+
+    @contextmanager
+    def holding(self, *keys):
+        for key in keys:
+            self.page.keyboard.down(key)
+        yield
+        for key in keys:
+            self.page.keyboard.up(key)
+
+    def click(self, x, y, *keys, **options):
+        with self.holding(*keys):
+            self.page.mouse.click(*self.screen(x, y), **options)
+
+    def drag(self, start, end, release=True):
+        start, end = self.screen(*start), self.screen(*end)
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=3)
+        if release:
+            self.page.mouse.up()
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def outlines(self, sheet):
+        return self.page.locator(f"[data-sheet={sheet}] rect")
+
+    def row(self, entry_id):
+        return self.list.locator(f"[data-id='{entry_id}']")
+
+    def selected(self):
+        """The layers that the tree shows as selected."""
+        return self.layers.locator("[aria-selected=true]").evaluate_all("rows => rows.map((row) => row.dataset.id)")
+
+    def stored(self):
+        return Annotation.objects.get(pk=self.annotation.pk).entries
+
+    def saved(self):
+        """The server's entries, once the page says that all is saved."""
+        expect(self.status).to_have_text("Saved")
+        return self.stored()
+
+
+@pytest.fixture
+def edit(cast, make_annotation, open_page):
+    """`edit(entries=...)` opens a new design as its annotator; `edit(annotation)` opens that one."""
+
+    def open_editor(annotation=None, *, user=cast.annotator, context=None, **fields):
+        annotation = annotation or make_annotation(assignee=cast.annotator, **fields)
+        page = open_page(user, reverse("editor", args=[annotation.pk]), **context or {})
+        return Editor(page, annotation).wait()
+
+    return open_editor
