@@ -10,8 +10,9 @@ from annotator.actions.designs import move_to_collection, set_tag
 from annotator.design.errors import InputError
 from annotator.errors import Refused
 from annotator.models import Design, Event, Project, Role, Tag, User
-from scoring.curation.labels import DROPPED_TAG, LABELS
-from scoring.curation.queues import not_dropped, sampling_pool
+from review.actions.lifecycle import reinstate_design, withdraw_design
+from scoring.curation.labels import LABELS
+from scoring.curation.queues import curated, sampling_pool
 from scoring.curation.sampling import draw
 from scoring.models.curation import Sample, Screening
 
@@ -20,13 +21,15 @@ from scoring.models.curation import Sample, Screening
 def screen(
     actor: User, design: Design, *, keep: bool, reason: str = "", note: str = "", labels: Mapping[str, str]
 ) -> Screening:
-    """A blank or unchanged label stays as it is, so a model's label remains marked until someone changes it."""
+    """Dropping withdraws the design, so that nobody works on it and no later release holds it; keeping reinstates it.
+
+    A blank or unchanged label stays as it is, so a model's label remains marked until someone changes it."""
     project = design.project
     require_role(actor, project, Role.MANAGER)
     if not keep and reason not in Screening.Reason.values:
         raise InputError(_("Give a reason for dropping the design."))
     this = Design.objects.filter(pk=design.pk)
-    this.select_for_update(no_key=True).get()
+    withdrawn = this.select_for_update(no_key=True).get().withdrawn_reason
     tags = dict(design.tags.values_list("name", "value"))
     for label in LABELS:
         if (value := labels.get(label.name)) and value != label.spelled(tags.get(label.name, "")):
@@ -34,9 +37,11 @@ def screen(
                 raise InputError(_("“%(value)s” is not a value of %(name)s.") % {"value": value, "name": label.name})
             set_tag(actor, project, this, label.name, value)
     reason = "" if keep else reason
-    if reason != tags.get(DROPPED_TAG, ""):
-        set_tag(actor, project, this, DROPPED_TAG, reason)
     Event.log(actor, "kept" if keep else "dropped", design, reason=reason, note=note)
+    if keep and withdrawn:
+        reinstate_design(actor, design)
+    elif not keep and not withdrawn:
+        withdraw_design(actor, design, _("Dropped in screening."))
     verdict = {"keep": keep, "reason": reason, "note": note, "screener": actor}
     return Screening.objects.update_or_create(design=design, defaults=verdict)[0]
 
@@ -66,18 +71,20 @@ def draw_sample(actor: User, project: Project, name: str, size: int, seed: int) 
 
 @transaction.atomic
 def pick(actor: User, sample: Sample, keys: Collection[str]) -> None:
-    """Put the picked candidates into the sample's collection, and take out those of an earlier pick that are not."""
+    """Put the picked candidates into the sample's collection, in place of every earlier pick under that name."""
     project = sample.project
     require_role(actor, project, Role.MANAGER)
     if not keys:
         raise InputError(_("Pick at least one design."))
     if strangers := set(keys) - {key for stratum in sample.strata for key in stratum["candidates"]}:
         raise InputError(_("“%(id)s” is not a candidate of this sample.") % {"id": min(strangers)})
-    picked = not_dropped(project).filter(key__in=keys)
+    picked = curated(project).filter(key__in=keys)
     if gone := set(keys) - set(picked.values_list("key", flat=True)):
         raise Refused(_("“%(id)s” was dropped, withdrawn or deleted after the draw.") % {"id": min(gone)})
-    earlier = Sample.objects.select_for_update().get(pk=sample.pk).picked
-    unpicked = project.designs.filter(key__in=set(earlier) - set(keys), collection__name=sample.name)
+    namesakes = Sample.objects.filter(project=project, name=sample.name)
+    earlier = {key for pick in namesakes.select_for_update().values_list("picked", flat=True) for key in pick}
+    namesakes.update(picked=[])
+    unpicked = project.designs.filter(key__in=earlier - set(keys), collection__name=sample.name)
     move_to_collection(actor, project, unpicked, "")
     move_to_collection(actor, project, picked.exclude(collection__name=sample.name), sample.name)
     sample.picked = sorted(set(keys))

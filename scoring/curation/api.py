@@ -133,15 +133,14 @@ class Screenings(ListView, InProject):
     filterset_class = ScreeningFilter
 
     def get_queryset(self) -> QuerySet[Screening]:
-        verdicts = Screening.objects.filter(design__in=queues.curated(self.project()))
-        return verdicts.select_related("screener").order_by("design")
+        return queues.verdicts(self.project()).order_by("design")
 
 
 class Screen(View):
     serializer_class = ScreeningSerializer
 
     def put(self, request: Request, design: int) -> Response:
-        """Keep a design or drop it with a reason. The labels become its tags."""
+        """Keep a design, or drop it with a reason, which withdraws it. The labels become its tags."""
         found = get_object_or_404(Design.objects.for_user(request.user), pk=design)
         require_role(request.user, found.project, Role.MANAGER)
         values = self.validated(ScreeningSerializer)

@@ -16,7 +16,7 @@ from annotator.jobs import start_job
 from annotator.models import Design, DesignVersion, Job, Project, Role, User
 from scoring.curation.actions import propose_label
 from scoring.curation.labels import CONTENT
-from scoring.curation.queues import not_dropped
+from scoring.curation.queues import curated
 from scoring.generation.client import Client, Part, RequestFailed
 from scoring.generation.prompts import model_picture
 from scoring.generation.transport import Unavailable, Unusable
@@ -37,7 +37,7 @@ Reply with the name of one class, exactly as listed, and nothing else."""
 
 
 def unlabelled(project: Project) -> QuerySet[Design]:
-    return not_dropped(project).exclude(tags__name=CONTENT.name)
+    return curated(project).exclude(tags__name=CONTENT.name)
 
 
 def start_labelling(actor: User, project: Project, endpoint_id: int) -> Job:
@@ -51,7 +51,7 @@ def label_content(job: Job) -> dict[str, Any]:
     project = job.project
     assert project
     endpoint = _endpoint(project, job.params["endpoint"])
-    designs = list(unlabelled(project).select_related("version", "project"))
+    designs = list(unlabelled(project).select_related("version").prefetch_related("project"))
     labelled, fault = 0, ""
     with Client(endpoint.connection()) as client, ThreadPoolExecutor(endpoint.concurrency) as pool:
         answers = pool.map(partial(_ask, client), [design.version for design in designs])

@@ -45,7 +45,10 @@ class Node(Struct):
 
 
 class Listing(Struct):
-    document: Node
+    """A whole file has a `document`; a reply about nodes has one for each, or null for an unknown id."""
+
+    document: Node | None = None
+    nodes: dict[str, "Listing | None"] = {}
     version: str = ""
 
 
@@ -78,7 +81,7 @@ class FigmaFile:
         )
 
     def read(self, progress: Callable[[int, int], None]) -> Iterator[Found]:
-        ids = [self.link.node_id] if self.link.node_id else self.top_level_ids()
+        ids = self.listed_ids()
         if not ids:
             raise InputError(_("The file holds no frame."))
         for start in range(0, len(ids), BATCH):
@@ -93,19 +96,23 @@ class FigmaFile:
                     progress(start + done, len(ids) - len(batch) + len(frames))
                     yield self.export(frame, renders.get(frame.id))
 
-    def top_level_ids(self) -> list[str]:
+    def listed_ids(self) -> list[str]:
         """Also pins the version, so that layers and renders agree while someone edits the file."""
-        listing = decode_json(self.get(f"files/{self.link.file_key}", depth=2), Listing)
+        file, node_id = f"files/{self.link.file_key}", self.link.node_id
+        reply = self.get(f"{file}/nodes", ids=node_id, depth=1) if node_id else self.get(file, depth=2)
+        listing = decode_json(reply, Listing)
         self.version = listing.version
-        return [
-            node.id for page in listing.document.children for node in page.children if node.type in DESIGNS | HOLDERS
-        ]
+        top = (listing.nodes.get(node_id) or listing).document or Node()
+        if node_id and top.type != "CANVAS":
+            return [node_id]
+        pages = [top] if node_id else top.children
+        return [node.id for page in pages for node in page.children if node.type in DESIGNS | HOLDERS]
 
     def frames(self, ids: list[str]) -> Iterator[Frame]:
         try:
             yield from frames_in(self.get(f"files/{self.link.file_key}/nodes", ids=",".join(ids), geometry="paths"))
         except NoFrame:
-            if self.link.node_id:
+            if ids == [self.link.node_id]:
                 raise
         except TooLarge as error:
             if len(ids) == 1:

@@ -15,8 +15,8 @@ from annotator.actions.imports import BY_CONTENT
 from annotator.design.errors import InputError
 from annotator.design.images import on_white
 from annotator.jobs import start_job
-from annotator.models import Event, Job, Project, Role, User
-from scoring.curation.queues import curated, not_dropped
+from annotator.models import DesignVersion, Event, Job, Project, Role, User
+from scoring.curation.queues import curated
 from scoring.curation.rules import broken_rules
 from scoring.models.curation import DesignFlag, Embedding
 
@@ -36,12 +36,12 @@ def flag_designs(job: Job) -> dict[str, Any]:
     """The rules' flags are stored first, so that they are there even if no encoder is."""
     project = job.project
     assert project
-    flags = [
-        DesignFlag(design=design, rule=rule, figure=figure)
-        for design in curated(project).select_related("version").iterator()
-        if design.version
-        for rule, figure in broken_rules(design.version.tree()).items()
-    ]
+    versions = DesignVersion.objects.filter(pk__in=curated(project).values("version")).only("design", "layers")
+    flags = []
+    for done, version in enumerate(versions):
+        job.report(done, len(versions))
+        broken = broken_rules(version.tree())
+        flags += [DesignFlag(design_id=version.design_id, rule=rule, figure=broken[rule]) for rule in broken]
     _replace(job, project, flags, [rule for rule in DesignFlag.Rule if rule not in DUPLICATES])
     try:
         duplicates = _duplicates(job, project)
@@ -55,7 +55,8 @@ def flag_designs(job: Job) -> dict[str, Any]:
 
 @transaction.atomic
 def _replace(job: Job, project: Project, flags: list[DesignFlag], rules: list[DesignFlag.Rule]) -> None:
-    DesignFlag.objects.filter(design__project=project, rule__in=rules).delete()
+    # A dropped design keeps the flags that it was dropped for.
+    DesignFlag.objects.filter(design__in=curated(project), rule__in=rules).delete()
     DesignFlag.objects.bulk_create(flags, ignore_conflicts=True)
     Event.log(job.actor, "designs_flagged", project, rules=rules, flags=len(flags))
 
@@ -65,7 +66,7 @@ def _duplicates(job: Job, project: Project) -> list[DesignFlag]:
 
     from scoring.curation import duplicates
 
-    designs = not_dropped(project).exclude(version__image="")
+    designs = curated(project).exclude(version__image="")
     rows = list(designs.values_list("pk", "key", "source", "version__image", "screening__keep"))
     if len(rows) < 2:
         return []

@@ -69,5 +69,3 @@ CONTENT = Label(
 )
 LABELS = (PLATFORM, COMPLEXITY, QUALITY, CONTENT)
 NEVER_SAMPLED_QUALITY = "1"
-DROPPED_TAG = "dropped"
-"""Holds the reason, so that the design list can find dropped designs and withdraw them in bulk."""

@@ -8,31 +8,42 @@ from django.utils.translation import gettext_lazy as _
 from annotator.models import Design, Project, Tag
 from scoring.curation.labels import LABELS, NEVER_SAMPLED_QUALITY, QUALITY
 from scoring.curation.sampling import Labels
-from scoring.models.curation import DesignFlag
+from scoring.models.curation import DesignFlag, Screening
 
 FLAGGED = Q(Exists(DesignFlag.objects.filter(design=OuterRef("pk"))))
+ACTIVE = Q(withdrawn_reason="")
+# A dropped design that is reinstated on its own page is to be screened again.
+OPEN = ACTIVE & (Q(screening=None) | Q(screening__keep=False))
+KEPT = ACTIVE & Q(screening__keep=True)
+DROPPED = ~ACTIVE & Q(screening__keep=False)
 QUEUES = {
-    "open": (_("To screen"), Q(screening=None)),
-    "flagged": (_("Flagged, to screen"), Q(screening=None) & FLAGGED),
-    "kept": (_("Kept"), Q(screening__keep=True)),
-    "dropped": (_("Dropped"), Q(screening__keep=False)),
+    "open": (_("To screen"), OPEN),
+    "flagged": (_("Flagged, to screen"), OPEN & FLAGGED),
+    "kept": (_("Kept"), KEPT),
+    "dropped": (_("Dropped"), DROPPED),
 }
 
 
 def curated(project: Project) -> QuerySet[Design]:
-    return Design.objects.active().filter(project=project).order_by("pk")
+    return with_dropped(project).filter(ACTIVE)
 
 
-def not_dropped(project: Project) -> QuerySet[Design]:
-    return curated(project).exclude(screening__keep=False)
+def with_dropped(project: Project) -> QuerySet[Design]:
+    return Design.objects.filter(ACTIVE | DROPPED, project=project, deleted_at=None).order_by("pk")
+
+
+def verdicts(project: Project) -> QuerySet[Screening]:
+    """Those that still hold."""
+    return Screening.objects.filter(design__in=with_dropped(project).filter(KEPT | DROPPED)).select_related("screener")
 
 
 def queue(project: Project, name: str) -> QuerySet[Design]:
-    return curated(project).filter(QUEUES[name][1])
+    return with_dropped(project).filter(QUEUES[name][1])
 
 
 def queue_sizes(project: Project) -> dict[str, int]:
-    return curated(project).aggregate(**{name: Count("pk", filter=rule) for name, (_title, rule) in QUEUES.items()})
+    counts = {name: Count("pk", filter=rule) for name, (_title, rule) in QUEUES.items()}
+    return with_dropped(project).aggregate(**counts)
 
 
 def following(designs: QuerySet[Design], design: Design) -> Design | None:
@@ -41,7 +52,7 @@ def following(designs: QuerySet[Design], design: Design) -> Design | None:
 
 def sampling_pool(project: Project) -> dict[str, Labels]:
     """Kept designs, and those that came with all four labels and have no flag; never those of the lowest quality."""
-    designs = curated(project).filter(Q(screening__keep=True) | (Q(screening=None) & ~FLAGGED))
+    designs = curated(project).filter(KEPT | ~FLAGGED)
     tags: dict[int, dict[str, str]] = defaultdict(dict)
     rows = Tag.objects.filter(design__project=project, name__in=[label.name for label in LABELS])
     for pk, name, value in rows.values_list("design", "name", "value"):

@@ -11,24 +11,22 @@ from django.urls import path, reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.debug import sensitive_post_parameters
-from django.views.decorators.http import require_http_methods, require_POST, require_safe
+from django.views.decorators.http import require_POST, require_safe
 
 from annotator.access import get_project, require_role
-from annotator.http import Request, cleaned
+from annotator.http import Request, cleaned, page_or_form
 from annotator.importing.run import Options, parse_tags
-from annotator.models import Design, Job, Role
+from annotator.models import Design, Job, Role, Tag
 from scoring.curation import actions, queues
 from scoring.curation.content import start_labelling, unlabelled
 from scoring.curation.figma_link import start_figma_import
 from scoring.curation.flagging import start_flagging
-from scoring.curation.labels import LABELS, PLATFORM
+from scoring.curation.labels import CONTENT, LABELS, PLATFORM
 from scoring.curation.sampling import LARGEST_SEED
 from scoring.models.curation import DesignFlag, Sample, Screening
 from scoring.models.generation import Endpoint
 
 WIDEST_MOBILE = 600
-
-page_or_form = require_http_methods(["GET", "HEAD", "POST"])
 
 
 class SampleForm(forms.Form):
@@ -138,7 +136,7 @@ def screening(request: Request, design: int) -> HttpResponse:
             messages.success(request, _("That was the last design of this list."))
         return redirect(_screening_url(following, name) or reverse("curation", args=[found.project.slug]))
     # Going back must reach the design that has just left the list.
-    earlier = designs if name in ("kept", "dropped") else queues.curated(found.project)
+    earlier = designs if name in ("kept", "dropped") else queues.with_dropped(found.project)
     if name == "flagged":
         earlier = earlier.filter(queues.FLAGGED)
     following = queues.following(designs, found)
@@ -152,7 +150,7 @@ def screening(request: Request, design: int) -> HttpResponse:
         "next_url": _screening_url(following, name),
         "next_version": following and following.version,
         "flags": DesignFlag.objects.filter(design=found).select_related("original__version"),
-        "verdict": Screening.objects.filter(design=found).select_related("screener").first(),
+        "verdict": queues.verdicts(found.project).filter(design=found).first(),
         "labels": _label_rows(found),
         "reasons": Screening.Reason.choices,
     }
@@ -185,14 +183,17 @@ def sample_detail(request: Request, sample: int) -> HttpResponse:
         actions.pick(request.user, found, request.POST.getlist("key"))
         messages.success(request, _("The collection “%(name)s” holds your pick.") % {"name": found.name})
         return redirect(found)
-    rows = queues.not_dropped(found.project).values("pk", "key", "version", "version__image")
+    rows = queues.curated(found.project).values("pk", "key", "version", "version__image")
     designs, picked = {row["key"]: row for row in rows}, set(found.picked)
+    proposed = Tag.objects.filter(design__project=found.project, name=CONTENT.name, model_labelled=True)
+    by_model = set(proposed.values_list("design__key", flat=True))
     strata = []
     for stratum in found.strata:
         keys = [key for key in stratum["candidates"] if key in designs]
         ticked = picked or set(keys[: stratum["target"]])
         names = [each.show(value) for each, value in zip(LABELS, stratum["labels"], strict=True) if value]
-        strata.append(stratum | {"names": names, "designs": [(designs[key], key in ticked) for key in keys]})
+        shown = [(designs[key], key in ticked) for key in keys]
+        strata.append(stratum | {"names": names, "designs": shown, "by_model": not by_model.isdisjoint(keys)})
     context = {"project": found.project, "section": "curation", "sample": found, "strata": strata}
     return render(request, "curation/sample.html", context)
 

@@ -10,12 +10,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from annotator.access import get_project, require_administrator
 from annotator.design.errors import InputError
 from annotator.design.jsonio import decode_json
-from annotator.http import Request, cleaned, page_of
+from annotator.http import Request, cleaned, page_of, page_or_form
 from annotator.models import Project, Role
 from scoring.generation import actions
 from scoring.generation.plan import BASELINES, METHODS
@@ -78,6 +78,7 @@ class EndpointForm(forms.ModelForm):
         self.fields["projects"].queryset = Project.objects.filter(deleted_at=None)  # type: ignore[attr-defined]
 
 
+@page_or_form
 def generate(request: Request, project: str) -> HttpResponse:
     found = get_project(request.user, project, Role.MANAGER)
     form = GenerateForm(found, request.POST or None)
@@ -102,6 +103,7 @@ def add_baseline(request: Request, release: int) -> HttpResponse:
     return redirect(actions.add_baseline(request.user, found, **cleaned(BaselineForm(request.POST))))
 
 
+@require_safe
 def generation_detail(request: Request, generation: int) -> HttpResponse:
     found = _generation(request, generation)
     records = (found.manifest or {}).get("designs", {}) if found.job.ended else {}
@@ -116,6 +118,7 @@ def generation_detail(request: Request, generation: int) -> HttpResponse:
     return render(request, "generation/state.html" if request.htmx else "generation/detail.html", context)
 
 
+@require_safe
 def download_manifest(request: Request, generation: int) -> HttpResponse:
     if not (manifest := _generation(request, generation).manifest):
         raise Http404
@@ -136,6 +139,7 @@ def resume(request: Request, generation: int) -> HttpResponse:
     return redirect(actions.resume_generation(request.user, _generation(request, generation), ask))
 
 
+@page_or_form
 @never_cache
 def endpoints(request: Request, endpoint: int | None = None) -> HttpResponse:
     """The list, beside the form for a new endpoint or for the one named."""

@@ -15,9 +15,10 @@ from annotator.design.exports.formats import frames_in
 from annotator.design.images import fit_image
 from annotator.design.members import LayerTree
 from annotator.models import Design, Job, Tag
-from scoring.curation import duplicates
+from review.actions.lifecycle import reinstate_design
+from scoring.curation import actions, duplicates
 from scoring.curation.duplicates import Item, find_duplicates
-from scoring.curation.queues import sampling_pool
+from scoring.curation.queues import queue_sizes, sampling_pool
 from scoring.curation.rules import broken_rules
 from scoring.curation.sampling import draw, oversampled
 from scoring.models import DesignFlag, Embedding, Endpoint
@@ -115,7 +116,7 @@ def test_flagging_finds_an_edited_copy_and_deletes_nothing(api, add):
     screen(api, Design.objects.get(key="orders"), keep=False, reason="other")
     run_job(api, "api-design-flags")
     assert not DesignFlag.objects.filter(original__key="orders").exists()
-    assert (Design.objects.active().count(), Embedding.objects.count()) == (5, 4)
+    assert (Design.objects.filter(deleted_at=None).count(), Embedding.objects.count()) == (5, 4)
 
 
 @pytest.mark.slow
@@ -145,13 +146,35 @@ def test_screening_writes_tags_and_a_drop_needs_a_reason(api, add):
     design = add("cart")
     assert screen(api, design, keep=False).status_code == screen(api, design, keep=True, quality="9").status_code == 400
     screen(api, design, keep=False, reason="too_simple", **LABELS)
-    assert dict(design.tags.values_list("name", "value")) == LABELS | {"dropped": "too_simple"}
+    assert dict(design.tags.values_list("name", "value")) == LABELS
     screen(api, design, keep=True, quality="3")
     assert dict(design.tags.values_list("name", "value")) == LABELS | {"quality": "3"}
     assert [event.verb for event in design.events.filter(verb__in=["kept", "dropped"]).order_by("pk")] == [
         "dropped",
         "kept",
     ]
+
+
+def test_a_dropped_design_cannot_be_claimed_or_released_until_it_is_kept(api, add, cast, api_for):
+    design = add("cart")
+    screen(api, design, keep=False, reason="not_ui")
+    claim = reverse("api-annotation-claim", args=[design.annotations.get().pk])
+    assert api_for(cast.annotator).post(claim).status_code == 409
+    release = api.post(reverse("api-release-list", args=["shop"]), {"name": "v1", "ids": ["cart"]}, format="json")
+    assert "withdrawn" in release.text
+    assert screen(api, design, keep=False, reason="other").json()["reason"] == "other"
+    screen(api, design, keep=True)
+    assert api_for(cast.annotator).post(claim).status_code < 300
+
+
+def test_a_dropped_design_that_is_reinstated_is_to_be_screened_again(api, add, cast, project):
+    design, verdicts = add("cart"), reverse("api-screening-list", args=["shop"])
+    screen(api, design, keep=False, reason="not_ui")
+    assert queue_sizes(project) == {"open": 0, "flagged": 0, "kept": 0, "dropped": 1}
+    assert api.get(verdicts).json()["count"] == 1
+    reinstate_design(cast.manager, design)
+    assert queue_sizes(project) == {"open": 1, "flagged": 0, "kept": 0, "dropped": 0}
+    assert api.get(verdicts).json()["count"] == 0
 
 
 def test_a_models_content_label_is_marked_until_someone_changes_it(api, add, project):
@@ -219,6 +242,23 @@ def test_an_expert_picks_the_collection_from_the_candidates(api, add):
     assert pick(*candidates[:2]) == (200, set(candidates[:2]))
     assert pick(*candidates[1:3]) == (200, set(candidates[1:3]))
     assert pick(Design.objects.exclude(key__in=candidates).first().key) == (400, set(candidates[1:3]))
+
+
+def test_a_pick_replaces_that_of_an_earlier_sample_of_the_same_name(add, cast, project):
+    for key in "ab":
+        add(key, tags=LABELS)
+    for seed, key in enumerate("ab"):
+        actions.pick(cast.manager, actions.draw_sample(cast.manager, project, "Test", 1, seed), [key])
+    assert [design.key for design in Design.objects.filter(collection__name="Test")] == ["b"]
+    assert [sample.picked for sample in project.samples.all()] == [["b"], []]
+
+
+def test_a_stratum_says_when_its_content_label_is_a_models(add, cast, project, client_for):
+    design = add("a", tags=LABELS)
+    url = actions.draw_sample(cast.manager, project, "Test", 1, 1).get_absolute_url()
+    assert "model-labelled" not in client_for(cast.manager).get(url).text
+    design.tags.filter(name="content").update(model_labelled=True)
+    assert "model-labelled" in client_for(cast.manager).get(url).text
 
 
 def test_curation_is_for_managers(cast, add, api_for, client_for):

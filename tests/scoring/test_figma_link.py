@@ -33,9 +33,13 @@ def figma(settings):
             return 403, {"status": 403, "err": "Invalid token"}
         ids = request.query.get("ids", "").split(",")
         shallow = [{"id": key, "type": node["type"]} for key, node in nodes.items()]
+        found = nodes | {"0:1": {"id": "0:1", "type": "CANVAS", "children": shallow}}
         replies = {
             "/v1/files/KEY": whole_file(*shallow, {"id": "9:9", "type": "TEXT"}) | {"version": "77"},
-            "/v1/files/KEY/nodes": {"nodes": {key: nodes.get(key) and {"document": nodes[key]} for key in ids}},
+            "/v1/files/KEY/nodes": {
+                "version": "77",
+                "nodes": {key: found.get(key) and {"document": found[key]} for key in ids},
+            },
             "/v1/files/KEY/images": {"meta": {"images": {"abc123": f"{server.url}/storage/fill?signed"}}},
             "/v1/images/KEY": {"err": None, "images": {key: f"{server.url}/storage/{key}?signed" for key in ids}},
         }
@@ -80,10 +84,12 @@ def test_other_links_are_refused(link):
         parse_link(link)
 
 
-def test_a_file_comes_in_batches_of_one_version_with_renders_and_assets(figma, fetch, monkeypatch):
+@pytest.mark.parametrize("link", [LINK, f"{LINK}?node-id=0-1"])
+def test_a_file_or_page_comes_in_batches_of_one_version_with_renders_and_assets(figma, fetch, monkeypatch, link):
     monkeypatch.setattr(figma_api, "BATCH", 3)
-    assert fetch().result["counts"]["added"] == 4
-    asked = [(request.query["ids"], request.query["version"]) for request in figma.asked("/v1/files/KEY/nodes")]
+    assert fetch(link).result["counts"]["added"] == 4
+    queries = [request.query for request in figma.asked("/v1/files/KEY/nodes")]
+    asked = [(query["ids"], query["version"]) for query in queries if "depth" not in query]
     assert asked == [("1:1,1:2,1:3", "77"), ("2:1", "77")]
     design = Design.objects.get(key="In-a-section-2-2")
     assert (design.source, bool(design.version.image), design.version.missing_assets) == ("KEY/2:2", True, 0)
@@ -93,6 +99,7 @@ def test_a_file_comes_in_batches_of_one_version_with_renders_and_assets(figma, f
 
 def test_a_link_to_a_node_takes_only_that(figma, fetch):
     assert [line.key for line in lines_of(fetch(f"{LINK}?node-id=1-2"))] == ["Page-2-1-2"]
+    assert [request.query["version"] for request in figma.asked("/v1/images")] == ["77"]
     assert "sent nothing" in lines_of(fetch(f"{LINK}?node-id=8-8"))[0].notes[0]
 
 
