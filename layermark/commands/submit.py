@@ -32,7 +32,7 @@ def command(outputs: Path, task: Task, name: str, server: str, release: int | No
     It needs an API token in LAYERMARK_TOKEN. It exits 2 if the upload is refused, or if the run ends without scores."""
     with connect(server) as api:
         found = api.release(release)
-        say(f"Release {found['name']} of {found['project']}, with {found['design_count']} designs")
+        say(f"Release {found['name']} of the project {found['project']}")
         with (
             _one_file(outputs) as path,
             progress("Uploading", path.stat().st_size) as show,

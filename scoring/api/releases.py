@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
@@ -22,6 +22,7 @@ from scoring import freezing
 from scoring.actions import releases as actions
 from scoring.actions.exports import request_export
 from scoring.models import Export, FrozenDesign, Release
+from scoring.models.releases import unsealed_to
 from scoring.preview import Preview, preview
 
 
@@ -96,8 +97,7 @@ class ReleaseFilter(FilterSet):
 
 
 def releases_for(user: User) -> QuerySet[Release]:
-    readable = Q(pk__in=Release.objects.readable(user))
-    return Release.objects.for_user(user).select_related("project").annotate(readable=readable)
+    return Release.objects.for_user(user).select_related("project").annotate(readable=unsealed_to(user))
 
 
 def get_release(request: Request, release: int) -> Release:

@@ -36,9 +36,13 @@ class ReleaseQuerySet(models.QuerySet["Release"]):
 
     def readable(self, user: User) -> Self:
         """Those whose references the user may see: all for staff, the opened ones for a submitter."""
-        return self.for_user(user).filter(
-            Q(opened_at__isnull=False) | Q(project__in=Project.objects.for_user(user, *STAFF))
-        )
+        return self.for_user(user).filter(unsealed_to(user))
+
+
+def unsealed_to(user: User, path: str = "") -> Q:
+    """For a member: whether the release at this lookup path shows them its references."""
+    staffed = Project.objects.for_user(user, *STAFF)
+    return Q(**{f"{path}opened_at__isnull": False}) | Q(**{f"{path}project__in": staffed})
 
 
 class Release(models.Model):
@@ -159,8 +163,8 @@ class FrozenDesign(models.Model):
 
 class ExportQuerySet(models.QuerySet["Export"]):
     def for_user(self, user: User) -> Self:
-        inputs_only = Q(kind=Export.Kind.TASKS, release__in=Release.objects.for_user(user))
-        return self.filter(inputs_only | Q(release__in=Release.objects.readable(user)))
+        allowed = Q(kind=Export.Kind.TASKS) | unsealed_to(user, "release__")
+        return self.filter(allowed, release__project__in=Project.objects.for_user(user))
 
 
 class Export(models.Model):

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import msgspec
 from django.db import models
-from django.db.models import Count, OuterRef, Q, Subquery
+from django.db.models import Count, Exists, OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce
 from django.urls import reverse
 from django.utils import timezone
@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotator import blobs
 from annotator.design.matching import Counts
-from annotator.models import Job, Membership, Project, Role, Team, User
+from annotator.models import STAFF, Job, Membership, Project, Role, Team, User
 from scoring.engine.results import RULES_VERSION, DesignResult
 from scoring.models.releases import FrozenDesign, Release
 
@@ -32,9 +32,9 @@ class SubmissionQuerySet(models.QuerySet["Submission"]):
         return scored.exclude(pk__in=release.runs.filter(rules=RULES_VERSION).values("submission"))
 
 
-def _owned_by(user: User) -> Q:
+def _owned_by(user: User, path: str = "") -> Q:
     teams = Membership.objects.filter(user=user.pk, role=Role.SUBMITTER, project__deleted_at=None).values("team")
-    return Q(team__in=teams) | Q(project__in=Project.objects.for_user(user, Role.MANAGER))
+    return Q(**{f"{path}team__in": teams}) | Q(**{f"{path}project__in": Project.objects.for_user(user, Role.MANAGER)})
 
 
 class Submission(models.Model):
@@ -71,30 +71,44 @@ class Submission(models.Model):
 class RunQuerySet(models.QuerySet["Run"]):
     def for_user(self, user: User) -> Self:
         """Those whose pooled scores the user may see. Others' runs show once they are published and done."""
-        shared = Q(state=Run.State.DONE, submission__in=Submission.objects.for_user(user))
-        return self.filter(shared | Q(submission__in=Submission.objects.owned_by(user)))
+        published = Q(submission__published_at__isnull=False, submission__project__in=Project.objects.for_user(user))
+        return self.filter((published & Q(state=Run.State.DONE)) | _owned_by(user, "submission__"))
 
     def explainable(self, user: User) -> Self:
         """Those whose scores by design, findings, renders and sources the user may see."""
-        return self.for_user(user).filter(release__in=Release.objects.readable(user))
+        return self.for_user(user).filter(_explainable_to(user))
 
     def inspectable(self, user: User) -> Self:
         """Those whose failed designs the user may see with their causes. T3's causes may quote the references."""
-        own = Q(submission__in=Submission.objects.owned_by(user)) & ~Q(submission__task=Submission.Task.T3)
-        return self.for_user(user).filter(own | Q(release__in=Release.objects.readable(user)))
+        own = _owned_by(user, "submission__") & ~Q(submission__task=Submission.Task.T3)
+        return self.for_user(user).filter(own | _explainable_to(user))
 
     def seen_by(self, user: User) -> Any:
         """`for_user` for lists: each run has `own`, `readable` and `ended`, the number of designs with a result."""
         ended = Result.objects.ended().filter(run=OuterRef("pk")).order_by().values("run").annotate(count=Count("*"))
         runs = self.for_user(user).select_related("submission__team", "release__project").defer("release__credits")
         return runs.annotate(
-            own=Q(submission__in=Submission.objects.owned_by(user)),
-            readable=Q(release__in=Release.objects.readable(user)),
+            own=_owned_by(user, "submission__"),
+            readable=_explainable_to(user),
             ended=Coalesce(Subquery(ended.values("count")), 0),
         )
 
     def done(self) -> Self:
         return self.filter(state=Run.State.DONE)
+
+
+def _explainable_to(user: User) -> Q:
+    """T3 outputs repeat the references that they were made from, so they stay closed while that release is sealed."""
+    made_under_seal = Exists(
+        Run.objects.filter(
+            submission=OuterRef("submission"),
+            submission__task=Submission.Task.T3,
+            pk__lt=OuterRef("pk"),
+            release__opened_at=None,
+        )
+    )
+    staffed = Q(release__project__in=Project.objects.for_user(user, *STAFF))
+    return staffed | Q(~made_under_seal, release__opened_at__isnull=False)
 
 
 class Run(models.Model):

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from annotator.access import get_project, has_role
 from annotator.design.errors import InputError
-from annotator.http import Request, cleaned, page_of
+from annotator.http import Request, cleaned, page_of, page_or_form
 from annotator.models import Project, Role, Tag
 from scoring import freezing, terms
 from scoring.actions import releases as actions
@@ -86,9 +86,13 @@ def release_list(request: Request, project: str) -> HttpResponse:
     return render(request, "scoring/release_list.html", context)
 
 
+@page_or_form
 def new_release(request: Request, project: str) -> HttpResponse:
     found = get_project(request.user, project, Role.MANAGER)
-    initial = {"name": f"v{found.releases.count() + 1}", **(found.releases.values("licence", "credits").first() or {})}
+    # The licence and credits of the last release, or else those that came with an imported bundle.
+    imported = found.events.filter(verb="bundle_imported").order_by("-pk").values_list("data__about", flat=True)
+    about = found.releases.values("licence", "credits").first() or imported.first() or {}
+    initial = {name: about.get(name) for name in ("licence", "credits")} | {"name": f"v{found.releases.count() + 1}"}
     form = FreezeForm(found, request.POST or None, initial=initial)
     if form.is_valid():
         try:

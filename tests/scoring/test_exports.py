@@ -64,17 +64,18 @@ def test_the_same_release_gives_the_same_bytes(eager, cast, project, release, ki
         assert exported(cast.reviewer, release, kind) == first
 
 
-def test_exporting_importing_elsewhere_and_exporting_again_loses_nothing(eager, cast, project, tmp_path):
+def test_exporting_importing_elsewhere_and_exporting_again_loses_nothing(eager, cast, project, client_for, tmp_path):
     imported(cast.manager, project, FIXTURES / "bundle")
     move_to_collection(cast.manager, project, project.designs.filter(key="orders"), "后台")
     set_tag(cast.manager, project, project.designs.filter(key="cart"), "mood", "calm")
     Tag.objects.filter(name="mood").update(model_labelled=True)
-    first = exported(cast.manager, freeze_release(cast.manager, project, "v1"))
+    first = exported(cast.manager, freeze_release(cast.manager, project, "v1", licence="CC0-1.0", credits="We"))
     (tmp_path / "bundle.zip").write_bytes(first)
 
     elsewhere = Project.objects.get(slug="elsewhere")
     imported(cast.stranger, elsewhere, tmp_path / "bundle.zip")
-    second = exported(cast.stranger, freeze_release(cast.stranger, elsewhere, "v1"))
+    offered = client_for(cast.stranger).get(reverse("release-new", args=["elsewhere"])).context["form"].initial
+    second = exported(cast.stranger, freeze_release(cast.stranger, elsewhere, **offered))
 
     def manifest(data):
         return json.loads(zipfile.ZipFile(BytesIO(data)).read("manifest.json"))

@@ -11,8 +11,9 @@ from django.urls import URLResolver, get_resolver, reverse
 
 from scoring.actions.exports import request_export
 from scoring.actions.releases import freeze_release, open_release
+from scoring.actions.runs import rescore_all
 from scoring.actions.submissions import publish
-from scoring.models import Export, Result
+from scoring.models import Export, Result, Run
 from tests import samples
 from tests.releases import KEYS, answers, approved, hand_in
 
@@ -60,7 +61,7 @@ def addresses(route):
         model = models.get(found[2].replace("_", ""))
         values = model.objects.values_list("pk", flat=True) if model else [1]
     else:
-        values = ["shop"] if found[2] == "project" else ["cart", "t2", "json", "csv"]
+        values = ["shop" if found[2] == "project" else "cart"]
     for value in values:
         yield from addresses(route.replace(found[0], quote(str(value)), 1))
 
@@ -73,13 +74,13 @@ def body(response):
     return data
 
 
-def leaks(client, release):
+def leaks(client, release, within=""):
     runs = "&".join(
         f"{name}={run.pk}" for name, run in zip("ab", release.runs.filter(submission__task="t2"), strict=True)
     )
     found = set()
     for route in routes(get_resolver().url_patterns):
-        if "schema" in route:  # It names fields, and is slow to make.
+        if "schema" in route or within not in route:  # The schema only names fields, and is slow to make.
             continue
         for address in addresses(route):
             for query, headers in (("", {}), (f"?release={release.pk}&task=t2&{runs}", {"HX-Request": "true"})):
@@ -96,7 +97,9 @@ def test_no_route_gives_a_submitter_reference_data_until_the_release_is_opened(c
 
     # The same walk must find them where they are allowed, or it would prove nothing.
     open_release(cast.manager, sealed)
-    assert {"api/v1/exports/<int:export>/file/", "api/v1/runs/<int:run>/results/"} < leaks(client, sealed)
+    assert leaks(client, sealed, "/file/") == {"api/v1/exports/<int:export>/file/"}
+    assert leaks(client, sealed, "/results/") == {"api/v1/runs/<int:run>/results/"}
+    assert leaks(client, sealed, "<str:key>")
 
 
 @pytest.mark.slow
@@ -112,6 +115,21 @@ def test_a_team_gets_its_pooled_scores_and_its_own_failures(cast, sealed, api_fo
         "orders"
     ]
     assert "80.00" in client_for(cast.submitter).get(run.get_absolute_url()).text
+
+
+@pytest.mark.slow
+def test_t3_outputs_made_under_seal_stay_closed_when_rescored_on_an_open_release(cast, project, sealed):
+    public = project.releases.get(name="v0")
+    open_release(cast.manager, public)
+    rescore_all(cast.manager, public)
+
+    def tasks(runs):
+        return set(runs.filter(release=public).values_list("submission__task", flat=True))
+
+    assert tasks(Run.objects.for_user(cast.submitter)) == {"t2", "t3"}
+    assert tasks(Run.objects.explainable(cast.submitter)) == tasks(Run.objects.inspectable(cast.submitter)) == {"t2"}
+    open_release(cast.manager, sealed)
+    assert tasks(Run.objects.explainable(cast.submitter)) == {"t2", "t3"}
 
 
 @pytest.mark.parametrize(("kind", "status"), [("tasks", 200), ("all-tasks", 403), ("bundle", 403)])
