@@ -13,6 +13,7 @@ from annotator.actions import designs as actions
 from annotator.design.errors import InputError
 from annotator.http import cleaned
 from annotator.models import Annotation, Design, Project, Role, Tag, User
+from annotator.models.annotations import readable_by
 
 STATES = [
     ("unassigned", _("Unassigned")),
@@ -89,18 +90,20 @@ def design_rows(user: User, ids: list[int]) -> list[dict[str, Any]]:
         collection_name=F("collection__name"),
         **{name: F(f"version__{name}") for name in ("width", "height", "live_count", "missing_assets", "image")},
     )
-    rows: dict[int, dict[str, Any]] = {row["id"]: {**row, "tag_pairs": [], "annotations": []} for row in designs}
-    for design, name, value in Tag.objects.filter(design__in=ids).values_list("design", "name", "value"):
-        rows[design]["tag_pairs"].append((name, value))
-    annotations = Annotation.objects.for_user(user).filter(design__in=ids).order_by("-for_release", "pk")
+    rows: dict[int, dict[str, Any]] = {row["id"]: {**row, "tag_rows": [], "annotations": []} for row in designs}
+    for design, *tag in Tag.objects.filter(design__in=ids).values_list("design", "name", "value", "model_labelled"):
+        rows[design]["tag_rows"].append(tag)
+    annotations = Annotation.objects.listed_for(user).filter(design__in=ids).order_by("-for_release", "pk")
     for annotation in annotations.values(
         *("id", "design", "state", "for_release"),
+        readable=readable_by(user),
         assignee_name=F("assignee__username"),
         reviewer_name=F("reviewer__username"),
         entry_count=F("component_count") + F("group_count") + F("alignment_count") + F("position_count"),
     ):
         label = Annotation.State(annotation["state"]).label
-        rows[annotation["design"]]["annotations"].append({**annotation, "state_label": label})
+        count = annotation["entry_count"] if annotation["readable"] else None
+        rows[annotation["design"]]["annotations"].append({**annotation, "state_label": label, "entry_count": count})
     return [rows[pk] for pk in ids]
 
 

@@ -7,11 +7,14 @@ from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.forms import BaseForm
 from django.http import FileResponse, HttpRequest
+from django.views.decorators.http import require_http_methods
 from django_htmx.middleware import HtmxDetails
 
 from annotator import blobs
 from annotator.design.errors import InputError
 from annotator.models import User
+
+page_or_form = require_http_methods(["GET", "HEAD", "POST"])
 
 
 class Request(HttpRequest):

@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 from drf_spectacular import openapi
 from drf_spectacular.authentication import TokenScheme
+from drf_spectacular.drainage import warn
 
 from annotator.models import Project
 
@@ -26,7 +27,9 @@ class Error(msgspec.Struct):
 def schema_of(struct: Any) -> dict[str, Any]:
     """For `extend_schema`: `request={"application/json": schema_of(T)}`, `responses={200: schema_of(T)}`."""
     (schema,), components = msgspec.json.schema_components([struct], ref_template="#/components/schemas/design.{name}")
-    _struct_schemas.update({f"design.{name}": component for name, component in components.items()})
+    for name, component in components.items():
+        if _struct_schemas.setdefault(f"design.{name}", component) != component:
+            warn(f"Two different types are named {name}.")
     return schema
 
 

@@ -17,7 +17,7 @@ from review.models import Pair, Round
 PLACE_FIELDS = ("rect", "member_ids", "remark")
 
 
-class Row(Struct):
+class PairRow(Struct):
     """What each side says about one set of layers."""
 
     first: Entry | None
@@ -59,7 +59,7 @@ class Comparison:
             for kind, matching in self.matchings.items()
         }
 
-    def rows(self) -> list[Row]:
+    def rows(self) -> list[PairRow]:
         """Every entry of both sides, from the top of the design. Those on the same layers share a row."""
         couples: list[tuple[Entry | None, Entry | None]] = [
             couple for matching in self.matchings.values() for couple in matching.pairs
@@ -76,10 +76,10 @@ class Comparison:
         couples += [(None, entry) for rivals in waiting.values() for entry in rivals]
         return sorted((self._row(*couple) for couple in couples), key=lambda row: (row.rect.y, row.rect.x))
 
-    def _row(self, first: Entry | None, second: Entry | None) -> Row:
+    def _row(self, first: Entry | None, second: Entry | None) -> PairRow:
         entry = first or second
         assert entry
-        row = Row(first, second, component_rect(entry, self.tree))
+        row = PairRow(first, second, component_rect(entry, self.tree))
         if first and second:
             row.fields = [change for change in compare_fields(first, second) if change.field not in PLACE_FIELDS]
             row.agreed = not row.fields

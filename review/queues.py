@@ -2,8 +2,8 @@
 
 from django.db.models import Case, Q, QuerySet, When
 
-from annotator.models import Annotation, Project, Role, User
-from review.actions.guards import worked_on_by
+from annotator.models import Annotation, Membership, Project, Role, User
+from review.actions.guards import closed_to, worked_on_by
 from review.models import Flag
 
 State = Annotation.State
@@ -18,7 +18,7 @@ def to_annotate(user: User) -> QuerySet[Annotation]:
 def unclaimed(user: User) -> QuerySet[Annotation]:
     """What nobody holds and the user could annotate. A blind pair needs two different people."""
     rows = _active(user, Role.ANNOTATOR).filter(assignee=None, state__in=Annotation.EDITABLE)
-    return rows.filter(Q(blind=False) | ~worked_on_by(user)).order_by("pk")
+    return rows.filter(Q(blind=False) | ~closed_to(user)).order_by("pk")
 
 
 def claimable(user: User) -> QuerySet[Annotation]:
@@ -42,9 +42,15 @@ def with_reviewer(user: User) -> QuerySet[Annotation]:
     return _active(user, Role.ANNOTATOR).filter(assignee=user, state=State.SUBMITTED).order_by("-updated_at")
 
 
+def without_reviewer(user: User) -> QuerySet[Annotation]:
+    """The user's submissions in projects where nobody else may review."""
+    roles = [Role.MANAGER, Role.REVIEWER]
+    reviewers = Membership.objects.filter(role__in=roles, user__is_active=True).exclude(user=user)
+    return with_reviewer(user).exclude(design__project__in=reviewers.values("project"))
+
+
 def set_aside(user: User) -> QuerySet[Annotation]:
-    rows = _active(user, Role.MANAGER) & Annotation.objects.for_user(user)
-    return rows.filter(state=State.SET_ASIDE).order_by("updated_at")
+    return _active(user, Role.MANAGER).filter(state=State.SET_ASIDE).order_by("updated_at")
 
 
 def open_flags(user: User) -> QuerySet[Flag]:

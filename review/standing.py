@@ -5,7 +5,8 @@ from msgspec import Struct
 from annotator.access import has_role
 from annotator.models import Annotation, Role, User
 from review import queues
-from review.actions.guards import AUTHORING, review_refusal
+from review.actions.guards import lacks_reviewer, review_refusal
+from review.actions.imported import imported_drafts
 
 State = Annotation.State
 
@@ -17,11 +18,13 @@ class Reopening(Struct):
 
 class Standing(Struct):
     round: int | None
-    """The number of the latest round."""
+    """The number of the latest round, if you may read it."""
     reopened: Reopening | None
     """Why a manager sent it back, until it is submitted again."""
     actions: list[str]
     """Some of claim, review, withdraw, set_aside, reopen and approve_imported."""
+    lacks_reviewer: bool
+    """It is submitted, and no member of the project can review it."""
 
 
 def standing(user: User, annotation: Annotation) -> Standing:
@@ -29,19 +32,18 @@ def standing(user: User, annotation: Annotation) -> Standing:
     manages = has_role(user, project, Role.MANAGER)
     latest = annotation.rounds.defer("entries", "accepted").order_by("number").last()
     step = annotation.events.filter(verb__in=["reopened", "submitted"]).order_by("pk").last()
-    imported = (
-        annotation.entry_count and not annotation.blind and not annotation.events.filter(verb__in=AUTHORING).exists()
-    )
+    readable = not annotation.blind or Annotation.objects.for_user(user).filter(pk=annotation.pk).exists()
     allowed = {
         "claim": (manages or project.claiming) and queues.unclaimed(user).filter(pk=annotation.pk).exists(),
-        "review": state == State.SUBMITTED and not review_refusal(user, annotation),
+        "review": state == State.SUBMITTED and readable and not review_refusal(user, annotation),
         "withdraw": own and state == State.SUBMITTED and latest and not latest.opened_at,
         "set_aside": own and state in Annotation.EDITABLE,
         "reopen": manages and state in (State.APPROVED, State.SET_ASIDE),
-        "approve_imported": manages and state == State.DRAFT and imported,
+        "approve_imported": manages and imported_drafts(Annotation.objects.filter(pk=annotation.pk)).exists(),
     }
     return Standing(
-        round=latest.number if latest else None,
+        round=latest.number if latest and readable else None,
         reopened=Reopening(str(step.actor), step.data["reason"]) if step and step.verb == "reopened" else None,
         actions=[name for name, may in allowed.items() if may and not annotation.design.withdrawn_reason],
+        lacks_reviewer=state == State.SUBMITTED and lacks_reviewer(annotation),
     )

@@ -27,6 +27,7 @@ SENTENCES = {
     "reviewer_unset": _("%(actor)s freed its review for anyone to take."),
     "claimed": _("%(actor)s claimed it."),
     "doubled": _("%(actor)s chose it for blind double annotation."),
+    "dissolved": _("%(actor)s dissolved the blind pair and kept one side."),
     "edited": _("%(actor)s edited the entries."),
     "submitted": _("%(actor)s submitted round %(round)s."),
     "withdrawn": _("%(actor)s withdrew round %(round)s."),
@@ -51,7 +52,7 @@ SENTENCES = {
 
 def events_for(user: User, design: Design) -> QuerySet[Event]:
     """Newest first. The other side of a blind pair stays out of sight."""
-    visible = Q(annotation=None) | Q(annotation__in=Annotation.objects.for_user(user).filter(design=design))
+    visible = Q(annotation=None) | Q(annotation__in=Annotation.objects.listed_for(user).filter(design=design))
     return design.events.filter(visible).select_related("actor").order_by("-at", "-pk")
 
 
@@ -59,6 +60,8 @@ def sentence(event: Event) -> str:
     values = defaultdict(lambda: "?", event.data | {"actor": event.actor})
     if values.get("cause") in Cause.values:
         values["cause"] = Cause(values["cause"]).label
+    if event.verb == "tagged" and event.data.get("model_labelled"):
+        return _("%(actor)s set the tag “%(name)s” to “%(value)s”, as a model labelled it.") % values
     if event.verb in SENTENCES:
         return SENTENCES[event.verb] % values
     return _("%(actor)s: %(what)s") % {"actor": event.actor, "what": event.verb.replace("_", " ")}

@@ -36,7 +36,7 @@ def set_tag(
     """An empty value removes the tag."""
     if not name:
         raise InputError(_("A tag needs a name."))
-    ids = _log(actor, project, designs, "tagged", name=name, value=value)
+    ids = _log(actor, project, designs, "tagged", name=name, value=value, model_labelled=model_labelled)
     if value:
         Tag.objects.bulk_create(
             [Tag(design_id=pk, name=name, value=value, model_labelled=model_labelled) for pk in ids],

@@ -14,7 +14,9 @@ from annotator.rest import ListView, Request, View
 
 
 class TokenSerializer(serializers.ModelSerializer):
-    secret = serializers.CharField(read_only=True, default=None, help_text="Only in the reply that makes the token.")
+    secret = serializers.CharField(
+        read_only=True, default=None, allow_null=True, help_text="Only in the reply that makes the token."
+    )
 
     class Meta:
         model = ApiToken

@@ -23,7 +23,7 @@ class DesignWorkSerializer(serializers.Serializer):
     for_release = serializers.BooleanField()
     assignee = serializers.CharField(source="assignee_name", allow_null=True)
     reviewer = serializers.CharField(source="reviewer_name", allow_null=True)
-    entry_count = serializers.IntegerField()
+    entry_count = serializers.IntegerField(allow_null=True, help_text="Null while it is hidden in a blind pair.")
 
 
 class DesignSerializer(serializers.Serializer):
@@ -33,6 +33,7 @@ class DesignSerializer(serializers.Serializer):
     library = serializers.CharField()
     collection = serializers.CharField(source="collection_name", allow_null=True)
     tags = serializers.SerializerMethodField()
+    model_labelled = serializers.SerializerMethodField(help_text="The names of the tags that a model gave.")
     source_url = serializers.CharField()
     withdrawn_reason = serializers.CharField()
     design_version = serializers.IntegerField(source="version_id")
@@ -44,7 +45,10 @@ class DesignSerializer(serializers.Serializer):
     annotations = DesignWorkSerializer(many=True)
 
     def get_tags(self, row: dict[str, Any]) -> dict[str, str]:
-        return dict(row["tag_pairs"])
+        return {name: value for name, value, _by_model in row["tag_rows"]}
+
+    def get_model_labelled(self, row: dict[str, Any]) -> list[str]:
+        return [name for name, _value, by_model in row["tag_rows"] if by_model]
 
 
 class DesignChangeSerializer(serializers.Serializer):
@@ -89,7 +93,7 @@ class ChangeDesigns(View):
 
 
 class VersionFile(View):
-    @extend_schema(responses={(200, media_type): OpenApiTypes.BINARY for media_type in TYPES.values()})
+    @extend_schema(responses={(200, TYPES["image"]): OpenApiTypes.BINARY, 200: OpenApiTypes.OBJECT})
     def get(self, request: Any, design_version: int, part: str) -> FileResponse:
         return version_file(request, design_version, part)
 

@@ -13,14 +13,32 @@ from annotator.models.accounts import User
 from annotator.models.designs import Design, DesignVersion
 from annotator.models.projects import STAFF, Project, Role
 
+UNSUBMITTED = ~Q(state="submitted")
+
+
+def _either_side(condition: Q) -> Exists:
+    return Exists(Annotation.objects.filter(condition, design=OuterRef("design"), blind=True))
+
+
+def readable_by(user: User) -> Q:
+    """For annotations that are listed for the user: whether they may also read the entries."""
+    return Q(blind=False) | Q(assignee=user) | ~_either_side(UNSUBMITTED)
+
 
 class AnnotationQuerySet(models.QuerySet["Annotation"]):
     def for_user(self, user: User) -> Self:
-        """Staff see a project's annotations. A blind one shows only to its author and to reviewers outside the pair."""
-        in_the_pair = Exists(Annotation.objects.filter(design=OuterRef("design"), blind=True, assignee=user))
+        """Those whose entries the user may read. Only its author reads a blind one until both sides are submitted."""
+        return self._shown(user, Q(assignee=user) | UNSUBMITTED)
+
+    def listed_for(self, user: User) -> Self:
+        """Those whose state and people the user may see: staff see all but the other side of a blind pair."""
+        return self._shown(user, Q(assignee=user))
+
+    def _shown(self, user: User, hiding: Q) -> Self:
+        """A blind annotation shows to its author, and to reviewers unless either side of its pair is `hiding`."""
         reviews = Q(design__project__in=Project.objects.for_user(user, Role.REVIEWER))
         return self.filter(
-            Q(blind=False) | Q(assignee=user) | (reviews & ~in_the_pair),
+            Q(blind=False) | Q(assignee=user) | (reviews & ~_either_side(hiding)),
             design__project__in=Project.objects.for_user(user, *STAFF),
             design__deleted_at=None,
         )
@@ -39,7 +57,7 @@ class Annotation(models.Model):
         APPROVED = "approved", _("Approved")
         SET_ASIDE = "set_aside", _("Set aside")
         SETTLED = "settled", _("Settled")
-        """The second of a blind pair, once the reviewer has merged it into the first."""
+        """The second of a blind pair, once it is merged into the first; or the side that a dissolved pair dropped."""
 
     EDITABLE = (State.DRAFT, State.RETURNED)
 

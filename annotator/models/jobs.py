@@ -6,20 +6,24 @@ from typing import Self
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from annotator.models.accounts import User
+from annotator.models.events import Event
 from annotator.models.projects import Project, Role
 
 
 class JobQuerySet(models.QuerySet["Job"]):
     def for_user(self, user: User) -> Self:
+        """A manager sees a project's jobs. Others see those that they started with the roles that they have now."""
         if user.is_superuser:
-            return self.all()
-        own = Q(actor=user, project__in=Project.objects.for_user(user))
+            return self.filter(project__deleted_at=None)
+        changes = Event.objects.filter(project=OuterRef("project"), verb="roles_set", at__gt=OuterRef("created_at"))
+        same_roles = ~Exists(changes.filter(data__user=user.username))
+        own = Q(same_roles, actor=user, project__in=Project.objects.for_user(user))
         return self.filter(own | Q(project__in=Project.objects.for_user(user, Role.MANAGER)))
 
 

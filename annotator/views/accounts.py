@@ -14,10 +14,10 @@ from django.urls import path, reverse, reverse_lazy
 from django.utils.crypto import constant_time_compare, salted_hmac
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from annotator.actions import accounts
-from annotator.http import Request, cleaned
+from annotator.http import Request, cleaned, page_or_form
 from annotator.models import ApiToken, User
 
 BACKEND = "django.contrib.auth.backends.ModelBackend"
@@ -68,6 +68,7 @@ class SignIn(views.LoginView):
 
 
 @login_not_required
+@page_or_form
 def first_account(request: HttpRequest) -> HttpResponse:
     """On a server that others can reach, only the link that it printed makes the administrator."""
     if not accounts.needs_first_account():
@@ -83,6 +84,7 @@ def first_account(request: HttpRequest) -> HttpResponse:
 
 
 @login_not_required
+@require_safe
 def demo_sign_in(request: HttpRequest, username: str, key: str) -> HttpResponse:
     if not settings.DEMO_KEY or not constant_time_compare(key, _demo_key(username)):
         raise Http404
@@ -91,6 +93,7 @@ def demo_sign_in(request: HttpRequest, username: str, key: str) -> HttpResponse:
 
 
 @never_cache
+@page_or_form
 def account(request: Request) -> HttpResponse:
     """A POST makes a token, whose secret shows this once."""
     secret = None
@@ -151,14 +154,14 @@ class ChoosePassword(views.PasswordResetConfirmView):
 
 
 urlpatterns = [
-    path("sign-in/", SignIn.as_view(), name="sign-in"),
+    path("sign-in/", page_or_form(SignIn.as_view()), name="sign-in"),
     path("sign-out/", views.LogoutView.as_view(), name="sign-out"),
     path("welcome/", first_account, name="first-account"),
     path("demo/<str:username>/<str:key>/", demo_sign_in, name="demo-sign-in"),
     path("account/", account, name="account"),
     path("account/email/", change_email, name="email-change"),
-    path("account/password/", ChangePassword.as_view(), name="password-change"),
+    path("account/password/", page_or_form(ChangePassword.as_view()), name="password-change"),
     path("account/tokens/<int:token>/revoke/", revoke_token, name="token-revoke"),
-    path("recover/", RecoverPassword.as_view(), name="password-recover"),
-    path("recover/<uidb64>/<token>/", ChoosePassword.as_view(), name="password_reset_confirm"),
+    path("recover/", page_or_form(RecoverPassword.as_view()), name="password-recover"),
+    path("recover/<uidb64>/<token>/", page_or_form(ChoosePassword.as_view()), name="password_reset_confirm"),
 ]

@@ -4,7 +4,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from annotator.access import require_administrator
 from annotator.actions import accounts, hosts
@@ -12,7 +12,12 @@ from annotator.http import Request, page_of
 from annotator.models import AllowedHost, User
 
 
-def administration(request: Request, **shown_once: object) -> HttpResponse:
+@require_safe
+def administration(request: Request) -> HttpResponse:
+    return _page(request)
+
+
+def _page(request: Request, **shown_once: object) -> HttpResponse:
     require_administrator(request.user)
     context = {"page": page_of(request, User.objects.order_by("username")), "hosts": AllowedHost.objects.all()}
     return render(request, "accounts/administration.html", context | shown_once)
@@ -24,7 +29,7 @@ def password_link(request: Request, user: int) -> HttpResponse:
     require_administrator(request.user)
     person = get_object_or_404(User, pk=user)
     link = request.build_absolute_uri(accounts.issue_password_link(request.user, person))
-    return administration(request, link=link, person=person)
+    return _page(request, link=link, person=person)
 
 
 @require_POST

@@ -7,13 +7,14 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 from django.utils.translation import ngettext
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from annotator.access import get_project, has_role
 from annotator.actions.libraries import library_names
 from annotator.browsing import CHANGES, SORTS, STATES, design_rows, filter_designs, selected_designs
 from annotator.http import Request, cleaned, page_of
 from annotator.models import STAFF, Annotation, Design, Role
+from annotator.models.annotations import readable_by
 
 PAGE_SIZE = 30
 
@@ -27,6 +28,7 @@ class ChangeForm(forms.Form):
     query = forms.CharField(required=False)
 
 
+@require_safe
 def design_list(request: Request, project: str) -> HttpResponse:
     found = get_project(request.user, project, *STAFF)
     page = page_of(request, filter_designs(request.user, found, request.GET).values_list("pk", flat=True), PAGE_SIZE)
@@ -56,8 +58,10 @@ def change_designs(request: Request, project: str) -> HttpResponse:
     return redirect(f"{reverse('design-list', args=[project])}?{form['query']}")
 
 
+@require_safe
 def design_detail(request: Request, design: int) -> HttpResponse:
-    annotations = Annotation.objects.for_user(request.user).select_related("assignee", "reviewer", "design_version")
+    annotations = Annotation.objects.listed_for(request.user).select_related("assignee", "reviewer", "design_version")
+    annotations = annotations.annotate(readable=readable_by(request.user))
     designs = Design.objects.for_user(request.user).select_related("project", "version", "collection")
     shown = Prefetch("annotations", annotations.defer("entries").order_by("-for_release", "pk"))
     found = get_object_or_404(designs.prefetch_related("tags", shown), pk=design)

@@ -3,7 +3,7 @@
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh
 
 from annotator.http import Request, page_of
@@ -11,12 +11,14 @@ from annotator.jobs import retry_job
 from annotator.models import Job, Worker
 
 
+@require_safe
 def job_list(request: Request) -> HttpResponse:
     jobs = Job.objects.for_user(request.user).select_related("project", "actor").defer("params", "result")
     context = {"page": page_of(request, jobs), "workers": Worker.objects.alive()}
     return render(request, "annotator/job_list.html", context)
 
 
+@require_safe
 def job_detail(request: Request, job: int) -> HttpResponse:
     """Also what annotator/job_progress.html polls: the page that holds it reloads when the job ends."""
     found = get_object_or_404(Job.objects.for_user(request.user), pk=job)

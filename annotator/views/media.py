@@ -3,6 +3,7 @@
 from django.http import FileResponse, Http404
 from django.shortcuts import get_object_or_404
 from django.urls import path
+from django.views.decorators.http import require_safe
 
 from annotator.http import Request, blob_response
 from annotator.models import DesignVersion
@@ -10,6 +11,7 @@ from annotator.models import DesignVersion
 TYPES = {"image": "image/png", "thumbnail": "image/webp", "layers": "application/json"}
 
 
+@require_safe
 def version_file(request: Request, design_version: int, part: str) -> FileResponse:
     versions = DesignVersion.objects.for_user(request.user).values_list(part, flat=True)
     if not (digest := get_object_or_404(versions, pk=design_version)):

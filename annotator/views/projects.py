@@ -9,12 +9,12 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from annotator.access import get_project, has_role
 from annotator.actions import projects
 from annotator.actions.libraries import library_names
-from annotator.http import Request, cleaned
+from annotator.http import Request, cleaned, page_or_form
 from annotator.models import STAFF, Project, Role
 
 
@@ -38,6 +38,7 @@ class SettingsForm(forms.ModelForm):
         self.fields["default_library"].choices = choices  # type: ignore[attr-defined]
 
 
+@require_safe
 def project_list(request: Request) -> HttpResponse:
     size = Count("designs", filter=Q(designs__deleted_at=None))
     context = {
@@ -53,11 +54,13 @@ def create_project(request: Request) -> HttpResponse:
     return redirect("import", project.slug)
 
 
+@require_safe
 def project_home(request: Request, project: str) -> HttpResponse:
     staff = has_role(request.user, get_project(request.user, project), *STAFF)
     return redirect("design-list" if staff else "submission-list", project)
 
 
+@page_or_form
 def project_settings(request: Request, project: str) -> HttpResponse:
     found = get_project(request.user, project, Role.MANAGER)
     form = SettingsForm(request.POST or None, instance=found)

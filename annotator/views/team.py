@@ -13,7 +13,7 @@ from django.views.decorators.http import require_POST
 
 from annotator.access import get_project
 from annotator.actions import team as actions
-from annotator.http import Request, cleaned
+from annotator.http import Request, cleaned, page_or_form
 from annotator.models import Invitation, Role
 from annotator.views.accounts import BACKEND, NewAccountForm
 
@@ -29,6 +29,7 @@ class RolesForm(forms.Form):
 
 
 @never_cache
+@page_or_form
 def team(request: Request, project: str) -> HttpResponse:
     """A POST makes an invitation, whose link shows this once."""
     found = get_project(request.user, project, Role.MANAGER)
@@ -67,6 +68,7 @@ def revoke_invitation(request: Request, invitation: int) -> HttpResponse:
 
 
 @login_not_required
+@page_or_form
 def join(request: Request, secret: str) -> HttpResponse:
     invitation = Invitation.objects.usable().by_secret(secret).first()
     if invitation is None:

@@ -1,4 +1,4 @@
-"""Blind double annotation, and settling it."""
+"""Blind double annotation, and settling or dissolving a pair."""
 
 import math
 import random
@@ -18,6 +18,8 @@ from review.actions.guards import AUTHORING, lock, move, require_reviewer, take_
 from review.actions.rounds import approve_entries, close_round
 from review.agreement import Comparison
 from review.models import Pair, Round
+
+SIDES = ("first", "second")
 
 
 @transaction.atomic
@@ -93,6 +95,25 @@ def settle(actor: User, pair: Pair, entries: list[Entry]) -> Round:
     pair.settled_at = timezone.now()
     pair.save()
     return approve_entries(actor, pair.first, entries, Round.Origin.SETTLED)
+
+
+@transaction.atomic
+def dissolve(actor: User, design: Design, keep: str) -> None:
+    """End an unsettled pair. The side to `keep`, first or second, goes on as the design's ordinary annotation."""
+    require_role(actor, design.project)
+    lock(design.annotations.get(for_release=True))
+    if not (pair := Pair.objects.filter(design=design, settled_at=None).first()):
+        raise Refused(_("This design has no blind pair to dissolve."))
+    sides = [Annotation.objects.lock(side) for side in (pair.first, pair.second)]
+    kept, dropped = sides if keep == "first" else reversed(sides)
+    for round_ in _waiting(pair).filter(annotation=dropped):
+        close_round(round_, Round.Verdict.WITHDRAWN, None)
+    kept.blind = dropped.blind = dropped.for_release = False
+    kept.for_release = True
+    move(dropped, Annotation.State.SETTLED)
+    kept.save()
+    pair.delete()
+    Event.log(actor, "dissolved", kept)
 
 
 def _waiting(pair: Pair) -> QuerySet[Round]:

@@ -12,7 +12,7 @@ from annotator.design.errors import InputError
 from annotator.errors import Refused
 from annotator.models import Annotation, Design, Event, Project, Role, User
 from review import queues
-from review.actions.guards import worked_on_by
+from review.actions.guards import closed_to, worked_on_by
 
 BATCH = 500
 
@@ -23,20 +23,23 @@ def assign(
 ) -> int:
     """Give the designs' unsubmitted work to one annotator, or to nobody. Returns how many changed hands.
 
-    A blind annotation that someone holds is not passed on, and nobody gets both sides of a pair."""
+    A blind annotation that someone holds is not passed on, and nobody who has had one side of a pair gets the other."""
     require_role(actor, project)
     rows = chosen(project, designs).filter(state__in=Annotation.EDITABLE)
     if assignee:
         require_member(assignee, project, Role.ANNOTATOR)
-        free_side = rows.filter(blind=True, assignee=None).exclude(worked_on_by(assignee))
+        free_side = rows.filter(blind=True, assignee=None).exclude(closed_to(assignee))
         rows = rows.filter(blind=False).exclude(assignee=assignee) | free_side
         found = list({design: (pk, design) for pk, design in locked(rows.order_by("for_release"))}.values())
-    else:
-        found = locked(rows.exclude(assignee=None))
-    update(found, assignee=assignee)
-    if assignee:
+        update(found, assignee=assignee)
         chosen(project, designs).filter(worked_on_by(assignee), reviewer=assignee).update(reviewer=None)
-    log(actor, project, found, "assigned" if assignee else "unassigned", to=str(assignee or ""))
+        log(actor, project, found, "assigned", to=assignee.username)
+    else:
+        found = []
+        for holder in User.objects.filter(pk__in=rows.values("assignee")):
+            found += (held := locked(rows.filter(assignee=holder)))
+            log(actor, project, held, "unassigned", user=holder.username)
+        update(found, assignee=None)
     if reviewer:
         assign_reviewer(actor, project, designs, reviewer)
     return len({design for _pk, design in found})

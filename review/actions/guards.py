@@ -49,6 +49,26 @@ def worked_on_by(user: User) -> Q:
     return Q(Exists(holds)) | Q(Exists(wrote))
 
 
+def closed_to(user: User) -> Q:
+    """For blind annotations: the user may have read the other side, so this one cannot become theirs.
+
+    Reviewers read a pair once both sides are submitted, so a side that was ever submitted goes to nobody else."""
+    others = Annotation.objects.filter(design=OuterRef("design")).exclude(pk=OuterRef("pk"))
+    steps = Event.objects.filter(design=OuterRef("design"), annotation__blind=True).exclude(annotation=OuterRef("pk"))
+    had = Q(actor=user, verb__in=AUTHORING) | Q(verb__in=["freed", "unassigned"], data__user=user.username)
+    by_another = Round.objects.filter(annotation=OuterRef("pk")).exclude(author=user)
+    return Q(Exists(others.filter(assignee=user))) | Q(Exists(steps.filter(had))) | Q(Exists(by_another))
+
+
+def lacks_reviewer(annotation: Annotation) -> bool:
+    """Whether everyone who could review it has had a hand in it."""
+    design = annotation.design
+    holders = design.annotations.exclude(assignee=None).values("assignee")
+    authors = design.events.filter(verb__in=AUTHORING).values("actor")
+    reviewers = design.project.members(Role.MANAGER, Role.REVIEWER).filter(is_active=True)
+    return not reviewers.exclude(pk__in=holders).exclude(pk__in=authors).exists()
+
+
 def is_own_work(user: User, annotation: Annotation) -> bool:
     return Annotation.objects.filter(worked_on_by(user), pk=annotation.pk).exists()
 

@@ -18,7 +18,8 @@ from annotator.models import Role
 from annotator.openapi import schema_of
 from annotator.rest import ListView, Request, View, struct_response
 from review.actions import agreement
-from review.agreement import Agreement, Comparison, Row, project_agreement
+from review.agreement import Agreement, Comparison, PairRow, project_agreement
+from review.api.annotations import load_design
 from review.api.rounds import decided
 from review.api.serializers import DecidedSerializer, PairSerializer
 from review.api.work import ChangedSerializer, ChosenDesignsSerializer, designs_of, member
@@ -33,6 +34,10 @@ class DoubleSerializer(ChosenDesignsSerializer):
     share = serializers.FloatField(min_value=0, max_value=1)
     first = serializers.CharField(allow_null=True, default=None, help_text="A username; null leaves it as it is.")
     second = serializers.CharField(allow_null=True, default=None, help_text="A username; null leaves it to a claim.")
+
+
+class KeepSerializer(serializers.Serializer):
+    keep = serializers.ChoiceField(agreement.SIDES)
 
 
 class PairFilter(FilterSet):
@@ -75,7 +80,7 @@ class ProjectAgreement(View):
 
 
 class Rows(View):
-    @extend_schema(responses={200: schema_of(list[Row])})
+    @extend_schema(responses={200: schema_of(list[PairRow])})
     def get(self, request: Request, pair: int) -> HttpResponse:
         """Both submissions side by side."""
         found = load(request, pair)
@@ -100,7 +105,16 @@ class Settle(View):
         return decided(request.user, agreement.settle(request.user, found, self.body(Settlement).entries))
 
 
+class Dissolve(View):
+    @extend_schema(request=KeepSerializer, responses={204: None})
+    def post(self, request: Request, design: int) -> Response:
+        """End a design's unsettled pair. The side that you keep goes on as its ordinary annotation."""
+        agreement.dissolve(request.user, load_design(request, design), **self.validated(KeepSerializer))
+        return Response(status=204)
+
+
 urlpatterns = [
+    path("designs/<int:design>/dissolve/", Dissolve.as_view(), name="api-design-dissolve"),
     path("projects/<slug:project>/pairs/", PairList.as_view(), name="api-pair-list"),
     path("projects/<slug:project>/agreement/", ProjectAgreement.as_view(), name="api-agreement"),
     path("pairs/<int:pair>/rows/", Rows.as_view(), name="api-pair-rows"),

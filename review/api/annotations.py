@@ -12,7 +12,7 @@ from annotator.models import Annotation, Design, Event
 from annotator.openapi import schema_of
 from annotator.rest import ListView, Request, View, struct_response
 from review import timeline
-from review.actions import assignment, lifecycle, rounds
+from review.actions import assignment, imported, lifecycle, rounds
 from review.api.serializers import DecidedSerializer, ReasonSerializer, RoundSerializer, TimelineEventSerializer
 from review.standing import Standing, standing
 
@@ -22,7 +22,7 @@ class SubmitSerializer(serializers.Serializer):
 
 
 def load(request: Request, annotation: int) -> Annotation:
-    return get_object_or_404(Annotation.objects.for_user(request.user), pk=annotation)
+    return get_object_or_404(Annotation.objects.listed_for(request.user), pk=annotation)
 
 
 def load_design(request: Request, design: int) -> Design:
@@ -83,7 +83,7 @@ class ApproveImported(View):
     @extend_schema(request=None, responses=RoundSerializer)
     def post(self, request: Request, annotation: int) -> Response:
         """Approve an imported reference that nobody has edited."""
-        return Response(RoundSerializer(rounds.approve_imported(request.user, load(request, annotation))).data)
+        return Response(RoundSerializer(imported.approve_draft(request.user, load(request, annotation))).data)
 
 
 class WithdrawDesign(View):

@@ -10,12 +10,13 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from annotator.access import get_project
+from annotator.api.jobs import JobSerializer
 from annotator.design.errors import InputError
 from annotator.models import STAFF, Annotation, Design, Project, Role, User
 from annotator.openapi import schema_of
 from annotator.rest import ListView, Request, View, struct_response
 from review import queues
-from review.actions import assignment
+from review.actions import assignment, imported
 from review.dashboard import Dashboard, dashboard
 
 MOST_DESIGNS = 10_000
@@ -103,6 +104,15 @@ class Assign(View):
         return Response({"changed": assignment.assign(request.user, found, designs, person)})
 
 
+class ApproveDrafts(View):
+    @extend_schema(request=ChosenDesignsSerializer, responses={202: JobSerializer})
+    def post(self, request: Request, project: str) -> Response:
+        """Approve the imported drafts among these designs. The job's result says how many are `approved`."""
+        found = get_project(request.user, project, Role.MANAGER)
+        designs = designs_of(request, self.validated(ChosenDesignsSerializer)["designs"])
+        return Response(JobSerializer(imported.start_approving(request.user, found, designs)).data, 202)
+
+
 class Figures(View):
     @extend_schema(parameters=[ScopeSerializer], responses={200: schema_of(Dashboard)})
     def get(self, request: Request, project: str) -> HttpResponse:
@@ -119,5 +129,6 @@ urlpatterns = [
     path("inbox/", Inbox.as_view(), name="api-inbox"),
     path("projects/<slug:project>/claim/", Claim.as_view(), name="api-claim"),
     path("projects/<slug:project>/assign/", Assign.as_view(), name="api-assign"),
+    path("projects/<slug:project>/approve-imported/", ApproveDrafts.as_view(), name="api-approve-imported"),
     path("projects/<slug:project>/dashboard/", Figures.as_view(), name="api-dashboard"),
 ]

@@ -9,8 +9,8 @@ from annotator.models import Annotation, Design, User
 
 class PairQuerySet(models.QuerySet["Pair"]):
     def for_user(self, user: User) -> Self:
-        """A pair shows to those who may see both of its sides."""
-        visible = Annotation.objects.for_user(user)
+        """A pair shows to those for whom both sides are listed. They can read them once it has `counts`."""
+        visible = Annotation.objects.listed_for(user)
         return self.filter(first__in=visible, second__in=visible)
 
 

@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from annotator.access import get_project, has_role
 from annotator.design.entries import KIND_NAMES
@@ -25,6 +25,7 @@ class DoubleForm(PeopleForm):
     second = person(_("Second annotator"), _("Whoever claims it"))
 
 
+@require_safe
 def agreement(request: Request, project: str) -> HttpResponse:
     found = get_project(request.user, project, Role.REVIEWER)
     pairs = Pair.objects.for_user(request.user).filter(design__in=found.designs.active())

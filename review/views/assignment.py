@@ -7,13 +7,12 @@ from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
-from django.views.decorators.http import require_http_methods
 
 from annotator.access import get_project
 from annotator.browsing import selected_designs
-from annotator.http import Request, cleaned
+from annotator.http import Request, cleaned, page_or_form
 from annotator.models import Project, Role, User
-from review.actions import agreement, assignment
+from review.actions import agreement, assignment, imported
 
 
 def person(label: object, nobody: object) -> forms.ModelChoiceField:
@@ -31,19 +30,21 @@ class PeopleForm(forms.Form):
 
 
 class AssignForm(PeopleForm):
-    step = forms.ChoiceField(choices=[(name, name) for name in ("assign", "reviewer", "double")])
+    step = forms.ChoiceField(choices=[(name, name) for name in ("assign", "reviewer", "double", "approve")])
     assignee = person(_("Annotator"), _("No annotator"))
     reviewer = person(_("Reviewer"), _("Any reviewer"))
     query = forms.CharField(required=False)
 
 
-@require_http_methods(["GET", "POST"])
+@page_or_form
 def bulk(request: Request, project: str) -> HttpResponse:
     found = get_project(request.user, project, Role.MANAGER)
-    if request.method == "GET":
+    if request.method != "POST":
         return render(request, "review/bulk.html", {"project": found, "form": AssignForm(found)})
     form = cleaned(AssignForm(found, request.POST))
     designs = selected_designs(request.user, found, request.POST)
+    if form["step"] == "approve":
+        return redirect(imported.start_approving(request.user, found, designs))
     if form["step"] == "assign":
         count = assignment.assign(request.user, found, designs, form["assignee"])
     elif form["step"] == "reviewer":

@@ -8,12 +8,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
 
 from annotator.access import roles_in
 from annotator.http import Request, cleaned
 from annotator.models import Annotation, Role, User
 from annotator.views.editor import workspace_context
-from review.actions.guards import review_refusal
+from review.actions.guards import lacks_reviewer, review_refusal
 from review.agreement import Comparison
 from review.api.serializers import NoteSerializer
 from review.differences import compare_entries
@@ -29,6 +30,8 @@ def rights(user: User, annotation: Annotation, waiting: bool) -> dict[str, objec
     """A reviewer takes a review by opening it. A manager may just be looking, and takes it by the first step."""
     waiting = waiting and not annotation.design.withdrawn_reason
     refusal = review_refusal(user, annotation) if waiting else ""
+    if refusal and lacks_reviewer(annotation):
+        refusal = _("Nobody reviews their own work. A manager can invite a second person to review, on the Team page.")
     may = waiting and not refusal
     takes = annotation.reviewer_id == user.pk or (
         not annotation.reviewer_id and Role.REVIEWER in roles_in(user, annotation.design.project)
@@ -37,6 +40,7 @@ def rights(user: User, annotation: Annotation, waiting: bool) -> dict[str, objec
 
 
 @never_cache
+@require_safe
 def review(request: Request, annotation: int) -> HttpResponse:
     """`?round=` and `?since=` choose any two rounds; without them, the latest is set against the one before."""
     found = get_object_or_404(Annotation.objects.for_user(request.user), pk=annotation)
@@ -76,6 +80,7 @@ def review(request: Request, annotation: int) -> HttpResponse:
 
 
 @never_cache
+@require_safe
 def settle(request: Request, pair: int) -> HttpResponse:
     found = get_object_or_404(Pair.objects.for_user(request.user), pk=pair)
     if found.counts is None:

@@ -11,6 +11,7 @@ from django.utils.formats import date_format
 from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
+from django.views.decorators.http import require_safe
 
 from annotator.access import get_project
 from annotator.browsing import STATES
@@ -94,6 +95,7 @@ def dataset_charts(dataset: Dataset, link: Link) -> dict[str, Chart]:
     return charts
 
 
+@require_safe
 def show_dashboard(request: Request, project: str) -> HttpResponse:
     found = get_project(request.user, project, *STAFF)
     scope = cleaned(ScopeForm(found, request.GET))

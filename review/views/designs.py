@@ -8,19 +8,23 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from annotator.access import has_role
-from annotator.http import Request, cleaned, page_of
+from annotator.http import Request, cleaned, page_of, page_or_form
 from annotator.models import Annotation, Design, Role
 from review import timeline
-from review.actions import assignment, flags, lifecycle, rounds
-from review.models import Flag, Round
+from review.actions import agreement, assignment, flags, imported, lifecycle, rounds
+from review.models import Flag, Pair, Round
 from review.standing import standing
 
 
 class ReasonForm(forms.Form):
     reason = forms.CharField(label=_("Reason"), required=False)
+
+
+class KeepForm(forms.Form):
+    keep = forms.ChoiceField(label=_("Side to keep"), choices=[(side, side) for side in agreement.SIDES])
 
 
 class FlagForm(forms.Form):
@@ -32,19 +36,25 @@ def load_design(request: Request, design: int) -> Design:
     return get_object_or_404(Design.objects.for_user(request.user).select_related("project"), pk=design)
 
 
+@require_safe
 def design_actions(request: Request, design: int) -> HttpResponse:
     found = load_design(request, design)
     manages = has_role(request.user, found.project, Role.MANAGER)
-    annotations = Annotation.objects.for_user(request.user).filter(design=found).defer("entries").order_by("pk")
+    annotations = Annotation.objects.listed_for(request.user).filter(design=found).defer("entries").order_by("pk")
+    offers = [(annotation, standing(request.user, annotation)) for annotation in annotations]
+    pair = Pair.objects.filter(design=found, settled_at=None).first() if manages else None
     context = {
         "design": found,
+        "lacks_reviewer": any(each.lacks_reviewer for _annotation, each in offers),
+        "sides": [(side, getattr(pair, side)) for side in agreement.SIDES] if pair else [],
         "manages": manages,
-        "offers": [(annotation, standing(request.user, annotation)) for annotation in annotations],
+        "offers": offers,
         "flags": Flag.objects.for_user(request.user).filter(round__annotation__design=found, closed_at=None),
     }
     return render(request, "review/design_actions.html", context)
 
 
+@require_safe
 def design_timeline(request: Request, design: int) -> HttpResponse:
     page = page_of(request, timeline.events_for(request.user, load_design(request, design)), 20)
     steps = [{"event": event, "sentence": timeline.sentence(event)} for event in page]
@@ -60,7 +70,7 @@ def changes(action: Callable[..., object], done: object, with_reason: bool = Fal
         if annotation is None:
             subject = load_design(request, design)
         else:
-            subject = get_object_or_404(Annotation.objects.for_user(request.user), pk=annotation)
+            subject = get_object_or_404(Annotation.objects.listed_for(request.user), pk=annotation)
             design = subject.design_id
         action(request.user, subject, *([cleaned(ReasonForm(request.POST))["reason"]] if with_reason else []))
         messages.success(request, str(done))
@@ -70,11 +80,18 @@ def changes(action: Callable[..., object], done: object, with_reason: bool = Fal
     return view
 
 
-@require_http_methods(["GET", "POST"])
+@require_POST
+def dissolve(request: Request, design: int) -> HttpResponse:
+    agreement.dissolve(request.user, load_design(request, design), **cleaned(KeepForm(request.POST)))
+    messages.success(request, _("The pair is dissolved."))
+    return redirect("design-detail", design)
+
+
+@page_or_form
 def new_flag(request: Request, round: int) -> HttpResponse:
     """A fragment for pages that show a released entry."""
     found = get_object_or_404(Round.objects.for_user(request.user), pk=round)
-    if request.method == "GET":
+    if request.method != "POST":
         return render(request, "review/flag_form.html", {"entry": request.GET.get("entry", "")})
     form = cleaned(FlagForm(request.POST))
     flag = flags.raise_flag(request.user, found, form["text"], form["entry"])
@@ -86,11 +103,12 @@ ANNOTATION_VIEWS = {
     "withdraw": changes(rounds.withdraw_submission, _("The submission is withdrawn.")),
     "set-aside": changes(lifecycle.set_aside, _("The design is set aside."), with_reason=True),
     "reopen": changes(lifecycle.reopen, _("The annotation is reopened."), with_reason=True),
-    "approve-imported": changes(rounds.approve_imported, _("The imported reference is approved.")),
+    "approve-imported": changes(imported.approve_draft, _("The imported reference is approved.")),
 }
 DESIGN_VIEWS = {
     "actions": design_actions,
     "timeline": design_timeline,
+    "dissolve": dissolve,
     "withdraw": changes(lifecycle.withdraw_design, _("The design is withdrawn."), with_reason=True),
     "reinstate": changes(lifecycle.reinstate_design, _("The design is reinstated.")),
 }

@@ -8,7 +8,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
 from annotator.access import get_project
 from annotator.design.errors import InputError
@@ -59,11 +59,13 @@ def project_cards(user: User) -> list[dict[str, Any]]:
         manages=Q(pk__in=mine(user, Role.MANAGER)),
         staff=Q(pk__in=mine(user, *STAFF)),
         submits=Q(pk__in=mine(user, Role.SUBMITTER)),
+        lacks_reviewer=Q(pk__in=queues.without_reviewer(user).order_by().values("design__project")),
         first_design=Subquery(stocked.values("pk")[:1]),
     )
     return [{"project": project, "free": free.get(project.pk, 0)} for project in cards.defer("guidelines")]
 
 
+@require_safe
 def inbox(request: Request) -> HttpResponse:
     """`?queue=` shows one section whole, in pages."""
     found, only = sections(request.user), request.GET.get("queue")

@@ -143,6 +143,10 @@ export default async function mountReview(space) {
     );
     space.part("prompt").before(notice);
   }
+  if (standing.lacks_reviewer) {
+    const text = gettext("A second person must review this. A manager can invite one on the Team page.");
+    space.part("prompt").before(h("p", { class: "notice warning" }, text));
+  }
   const notes = [];
   for (let page = 1, more = standing.round; more; page++) {
     const reply = await space.ask(`${base}notes/?page=${page}&page_size=1000`);

@@ -4,11 +4,12 @@ from django.urls import reverse
 
 from annotator import assistance
 from annotator.actions.entries import save_entries
+from annotator.actions.team import set_roles
 from annotator.design.entries import load_entries
 from annotator.errors import Refused
 from annotator.models import Annotation, Membership
 from review import queues
-from review.actions import agreement, lifecycle, rounds
+from review.actions import agreement, assignment, lifecycle, rounds
 from review.agreement import Agreement, Comparison, project_agreement
 from review.models import Pair, Round
 from tests.review.steps import BUTTON, BY_ID, DASHED, fresh, submit
@@ -110,3 +111,74 @@ def test_a_settlement_with_an_error_changes_nothing(cast, ready):
     with pytest.raises(Refused, match="error"):
         agreement.settle(cast.reviewer, ready, load_entries([BUTTON, BUTTON | {"id": "again"}]))
     assert set(Annotation.objects.values_list("state", "blind")) == {("submitted", True)}
+
+
+@pytest.fixture
+def half_free(cast, project, pair):
+    """`annotator` has begun the first side and the second is free. `reviewer` annotates too."""
+    Membership.objects.create(project=project, user=cast.reviewer, role="annotator")
+    save_entries(cast.annotator, pair.first, 0, ENTRIES)
+    Annotation.objects.filter(pk=pair.second_id).update(assignee=None)
+    return pair
+
+
+def can_get(person, cast, project, side):
+    """Whether they can claim the side, be handed it as the next, or be assigned it. The three must agree."""
+    answers = {side in queues.unclaimed(person), side in queues.claimable(person)}
+    assignment.assign(cast.manager, project, project.designs.all(), person)
+    (answer,) = answers | {fresh(side).assignee == person}
+    return answer
+
+
+def test_someone_who_also_reviews_may_join_a_pair_since_they_cannot_read_it_yet(cast, project, client_for, half_free):
+    submit(half_free.first)
+    client = client_for(cast.reviewer)
+    assert client.get(reverse("api-entries", args=[half_free.first_id])).status_code == 404
+    listed = client.get(reverse("api-design", args=[half_free.design_id])).json()["annotations"]
+    assert [(work["state"], work["entry_count"]) for work in listed] == [("submitted", None), ("draft", None)]
+    assert reverse("editor", args=[half_free.first_id]) not in client.get(reverse("design-list", args=["shop"])).text
+    assert can_get(cast.reviewer, cast, project, half_free.second)
+
+
+@pytest.mark.parametrize("how", ["unassigned", "removed"])
+def test_whoever_has_held_one_side_never_gets_the_other(cast, project, half_free, how):
+    Annotation.objects.filter(pk=half_free.first_id).update(assignee=cast.reviewer)  # They read it and edit nothing.
+    if how == "unassigned":
+        assignment.assign(cast.manager, project, project.designs.all(), None)
+    else:
+        set_roles(cast.manager, project, cast.reviewer, [])
+        set_roles(cast.manager, project, cast.reviewer, ["annotator"])
+    assignment.claim(cast.annotator, fresh(half_free.first))
+    assert not can_get(cast.reviewer, cast, project, half_free.second)
+    assert can_get(cast.annotator2, cast, project, half_free.second)
+
+
+def test_once_reviewers_could_read_a_pair_its_sides_go_back_only_to_their_authors(cast, project, ready):
+    rounds.withdraw_submission(cast.annotator2, ready.second)
+    assignment.assign(cast.manager, project, project.designs.all(), None)
+    assert not can_get(cast.manager, cast, project, ready.second)
+    assert can_get(cast.annotator2, cast, project, ready.second)
+
+
+@pytest.mark.parametrize("keep", ["first", "second"])
+def test_dissolving_lets_the_other_side_of_a_set_aside_one_be_reviewed_alone(cast, project, client_for, pair, keep):
+    kept, dropped = (pair.first, pair.second) if keep == "first" else (pair.second, pair.first)
+    round_ = submit(kept, put=ENTRIES)
+    lifecycle.set_aside(dropped.assignee, dropped, "Too blurry for me")
+    assert list(queues.set_aside(cast.manager)) == [dropped]
+    client = client_for(cast.manager)
+    assert "Dissolve the pair" in client.get(reverse("design-actions", args=[pair.design_id])).text
+
+    client.post(reverse("design-dissolve", args=[pair.design_id]), {"keep": keep})
+
+    assert (list(queues.to_review(cast.reviewer)), list(queues.set_aside(cast.manager))) == ([kept], [])
+    rounds.approve(cast.reviewer, round_)
+    assert list(Round.objects.for_release(project)) == [round_]
+    assert not Pair.objects.exists()
+
+
+def test_dissolving_ends_the_dropped_sides_round_and_keeps_its_entries(cast, ready):
+    agreement.dissolve(cast.manager, ready.design, "first")
+    dropped = ready.second.rounds.get()
+    assert (dropped.verdict, dropped.get_entries()) == ("withdrawn", load_entries(THEIRS))
+    assert not queues.with_reviewer(cast.annotator2)

@@ -104,3 +104,21 @@ def test_a_flag_on_an_approved_entry_reaches_the_managers(cast, client_for, wait
 @pytest.mark.parametrize("query", ["round=x", "round=9", "since=9", f"round={10**30}", "since=-1"])
 def test_a_round_that_does_not_exist_is_refused(query, cast, client_for, draft, waiting):
     assert client_for(cast.reviewer).get(f"{reverse('review', args=[draft.pk])}?{query}").status_code in (400, 404)
+
+
+def test_a_one_person_project_is_told_to_invite_a_reviewer_until_it_has_one(cast, project, client_for, make_annotation):
+    project.memberships.exclude(user=cast.manager).delete()
+    work, client = make_annotation(entries=ENTRIES, assignee=cast.manager), client_for(cast.manager)
+    submit(work)
+
+    def told():
+        pages = [client.get(url).text for url in ("/", reverse("design-actions", args=[work.design_id]))]
+        return [
+            *('<a href="/projects/shop/team/">Invite a reviewer</a>' in page for page in pages),
+            "invite a second person" in client.get(reverse("review", args=[work.pk])).text,
+            client.get(reverse("api-annotation-standing", args=[work.pk])).json()["lacks_reviewer"],
+        ]
+
+    assert told() == [True] * 4
+    project.memberships.create(user=cast.reviewer, role="reviewer")
+    assert told() == [False] * 4
