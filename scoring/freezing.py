@@ -153,11 +153,11 @@ def pooled_counts(rows: Sequence[FrozenDesign]) -> dict[str, list[int]]:
 
 def count_table(counts: dict[str, list[int]]) -> list[dict[str, str | int]]:
     """Required and optional entries by kind, then in all."""
-    rows = [(kind, _(KIND_NAMES[kind]), *counts[kind]) for kind in KINDS]
-    rows.append(("", _("All"), *(sum(column) for column in zip(*counts.values(), strict=True))))
+    rows: list[tuple[str, str, list[int]]] = [(kind, _(KIND_NAMES[kind]), counts[kind]) for kind in KINDS]
+    rows.append(("", _("All"), [sum(column) for column in zip(*counts.values(), strict=True)]))
     return [
         {"kind": kind, "name": name, "required": required, "optional": optional, "total": required + optional}
-        for kind, name, required, optional in rows
+        for kind, name, (required, optional) in rows
     ]
 
 

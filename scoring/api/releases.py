@@ -65,7 +65,7 @@ class FrozenDesignSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = FrozenDesign
-        fields = ["id", "name", "library", "tags"]
+        fields = ["id", "name", "library", "tags", "model_labelled"]
 
 
 class ExportProgressSerializer(JobSerializer):

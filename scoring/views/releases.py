@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
+from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
@@ -39,12 +40,13 @@ class ChoiceForm(forms.Form):
     def __init__(self, project: Project, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         tags = Tag.objects.filter(design__project=project).order_by("name", "value").values_list("name", "value")
-        offered = {
-            "collections": project.collections.values_list("name", flat=True),
-            "tags": map("=".join, tags.distinct()[:TAGS_OFFERED]),
-        }
-        for name, values in offered.items():
-            self.fields[name].choices = [(value, value) for value in values]  # type: ignore[attr-defined]
+        counted = tags.annotate(by_model=Count("pk", filter=Q(model_labelled=True)))[:TAGS_OFFERED]
+        labelled = [(f"{name}={value}", by_model) for name, value, by_model in counted]
+        fields: dict[str, Any] = self.fields
+        fields["collections"].choices = [(name, name) for name in project.collections.values_list("name", flat=True)]
+        fields["tags"].choices = [
+            (tag, _("%(tag)s (model-labelled)") % {"tag": tag} if by_model else tag) for tag, by_model in labelled
+        ]
 
     def clean_ids(self) -> list[str]:
         return [key.strip() for key in re.split(r"[,\n]", self.cleaned_data["ids"]) if key.strip()]

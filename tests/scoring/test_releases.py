@@ -8,7 +8,7 @@ from django.utils import timezone
 from annotator.actions.designs import move_to_collection, set_tag
 from annotator.design.errors import InputError
 from annotator.errors import Refused
-from annotator.models import DesignVersion, Job
+from annotator.models import DesignVersion, Job, Tag
 from review.actions.lifecycle import reopen, withdraw_design
 from scoring import freezing, preview
 from scoring.actions.releases import freeze_job, freeze_release, open_release
@@ -151,6 +151,16 @@ def test_the_page_freezes_by_a_job_that_is_safe_to_repeat(eager, cast, project, 
     assert page.redirect_chain[-1][0] == made.get_absolute_url()
     assert (keys(made.designs), made.licence) == (["cart", "orders"], "CC-BY-4.0")
     assert freeze_job(Job.objects.get())["release"] == made.pk
+
+
+def test_the_page_offers_each_tag_once_and_marks_those_from_a_model(cast, project, release, client_for):
+    set_tag(cast.manager, project, project.designs.all(), "domain", "B")
+    set_tag(cast.manager, project, project.designs.all(), "mood", "calm")
+    Tag.objects.filter(name="mood", design__key="cart").update(model_labelled=True)
+
+    form = client_for(cast.manager).get(reverse("release-new", args=[project.slug])).context["form"]
+
+    assert form.fields["tags"].choices == [("domain=B", "domain=B"), ("mood=calm", "mood=calm (model-labelled)")]
 
 
 def test_the_api_previews_freezes_and_opens(eager, cast, project, release, api_for):
