@@ -11,16 +11,21 @@ import tempfile
 import time
 from contextlib import contextmanager
 from io import BytesIO
+from itertools import cycle, islice
 
 import httpx
+from msgspec.structs import replace
 from PIL import Image
 
 from layermark.bootstrap import open_database
 from layermark.paths import RESOURCES
 from tests.services import free_port, wait_until
 
+LAYERMARK = [sys.executable, "-m", "layermark"]
 PAPER_DESIGNS = 2861
 PAPER_ENTRIES = 97_652
+TREES = 70
+"""More than a process keeps in memory, so that a pass over the designs reads each tree, as it would with real ones."""
 
 
 def open_installation():
@@ -34,12 +39,13 @@ def seed_project(designs=PAPER_DESIGNS, slug="bench", approved=0.7):
     """A project with the paper's number of entries a design, on the demo's layer trees, with a round for all
     submitted work. Returns it with its manager; its other people are annotator0 to 4 and reviewer0 to 1."""
     from django.db import transaction
+    from django.db.models import OuterRef
 
     from annotator.models import Annotation, Collection, Design, DesignVersion, Event, Membership, Project, Tag, User
     from review.models import Round
 
     chance = random.Random(designs)
-    samples = list(_samples())
+    samples = _samples(min(designs, TREES))
     with transaction.atomic():
         project = Project.objects.create(name=slug, slug=slug)
 
@@ -76,8 +82,6 @@ def seed_project(designs=PAPER_DESIGNS, slug="bench", approved=0.7):
                 annotation.set_entries(chance.sample(entries, min(size, len(entries))))
                 annotations.append(annotation)
             DesignVersion.objects.bulk_create(design.version for design in rows)
-            for design in rows:
-                Design.objects.filter(pk=design.pk).update(version=design.version)
             Annotation.objects.bulk_create(annotations)
             Tag.objects.bulk_create(Tag(design=design, name="domain", value=chance.choice("BC")) for design in rows)
             submitted = [annotation for annotation in annotations if annotation.state != "draft"]
@@ -96,14 +100,46 @@ def seed_project(designs=PAPER_DESIGNS, slug="bench", approved=0.7):
             Event.objects.bulk_create(Event.about(each.assignee, "submitted", each) for each in submitted)
             decided = [each for each in submitted if each.state != "submitted"]
             Event.objects.bulk_create(Event.about(each.reviewer, each.state, each) for each in decided)
+        project.designs.update(version=DesignVersion.objects.filter(design=OuterRef("pk")).values("pk"))
     return project, manager
 
 
-def _samples():
+def seed_pairs(project, count):
+    """Give this many approved designs a settled blind pair, whose sides agree on all but one entry of each kind."""
+    from annotator.design.entries import KINDS
+    from annotator.models import Annotation
+    from review.models import Pair
+
+    firsts = list(Annotation.objects.filter(design__project=project, state="approved")[:count])
+    seconds = Annotation.objects.bulk_create(
+        Annotation(
+            design_id=first.design_id,
+            design_version_id=first.design_version_id,
+            assignee_id=first.reviewer_id,
+            entries=first.entries,
+            state="settled",
+            for_release=False,
+        )
+        for first in firsts
+    )
+    Pair.objects.bulk_create(
+        Pair(
+            design_id=first.design_id,
+            first=first,
+            second=second,
+            settled_at=first.updated_at,
+            counts={kind: [n := getattr(first, f"{kind}_count"), n, max(0, n - 1)] for kind in KINDS},
+        )
+        for first, second in zip(firsts, seconds, strict=True)
+    )
+
+
+def _samples(count):
     from annotator import blobs
     from annotator.design.bundle import open_bundle
     from annotator.design.layers import encode_layers
 
+    found = []
     with open_bundle(RESOURCES / "fixtures/bundle") as bundle:
         for design in bundle:
             if len(design.entries) <= PAPER_ENTRIES // PAPER_DESIGNS:
@@ -111,7 +147,6 @@ def _samples():
             thumbnail = BytesIO()
             Image.open(BytesIO(design.image)).resize((128, 88)).save(thumbnail, "WEBP")
             fields = {
-                "layers": blobs.put(encode_layers(design.root)),
                 "image": blobs.put(design.image),
                 "thumbnail": blobs.put(thumbnail.getvalue()),
                 "width": design.root.rect.width,
@@ -119,7 +154,11 @@ def _samples():
                 "layer_count": len(design.tree.layers),
                 "live_count": len(design.tree.boxes),
             }
-            yield design.library.name, fields, design.entries
+            found.append((design.library.name, fields, design.entries, design.root))
+    return [
+        (library, {**fields, "layers": blobs.put(encode_layers(replace(root, name=f"Screen {n}")))}, entries)
+        for n, (library, fields, entries, root) in enumerate(islice(cycle(found), count))
+    ]
 
 
 @contextmanager
@@ -133,7 +172,7 @@ def serving(user, command="web"):
     session = Client()
     session.force_login(user)
     port, csrf = free_port(), "b" * 32
-    server = subprocess.Popen([sys.executable, "-m", "layermark", command, "--port", str(port)], stdout=subprocess.DEVNULL)
+    server = subprocess.Popen([*LAYERMARK, command, "--port", str(port)], stdout=subprocess.DEVNULL)
     try:
         url = f"http://127.0.0.1:{port}"
         wait_until(lambda: answers(url))
