@@ -12,6 +12,7 @@ from annotator import assistance
 from annotator.actions.suggestions import dismiss, load_t2, restore
 from annotator.api.entries import ChosenLayers, documented, get_annotation
 from annotator.design import limits
+from annotator.design.answers import ANSWER_BYTES
 from annotator.design.entries import Entry
 from annotator.openapi import schema_of
 from annotator.rest import Request, View, struct_response
@@ -32,7 +33,10 @@ class Dismissal(Struct):
 
 
 class LoadedSuggestions(Struct):
+    """`left_out` counts the entries that are malformed, repeated, not scored or on no layer."""
+
     loaded: int
+    left_out: int
 
 
 class T2OutputSerializer(serializers.Serializer):
@@ -66,7 +70,7 @@ class Restore(View):
     @documented(None)
     def post(self, request: Request, annotation: int) -> HttpResponse:
         """Bring every dismissed suggestion back."""
-        restore(request.user, get_annotation(request.user, annotation), None)
+        restore(request.user, get_annotation(request.user, annotation))
         return HttpResponse(status=204)
 
 
@@ -78,7 +82,7 @@ class LoadOutput(View):
         """Offer the entries of a T2 output as suggestions."""
         found = get_annotation(request.user, annotation)
         upload = self.validated(T2OutputSerializer)["file"]
-        return struct_response(LoadedSuggestions(load_t2(request.user, found, upload.read(limits.FILE_BYTES + 1))))
+        return struct_response(LoadedSuggestions(load_t2(request.user, found, upload.read(ANSWER_BYTES + 1))))
 
 
 urlpatterns = [
