@@ -160,10 +160,14 @@ def _line_offers(file: File) -> Iterator[Offer]:
 
 
 def _parse_line(line: bytes) -> tuple[str, Any]:
-    row = decode_json(line)
+    rule = _("Each line must be an object with an “id” and a “reply”.")
+    try:
+        row = decode_json(line)
+    except InputError as error:
+        raise InputError(f"{rule} {error}") from error
     design_id = row.get("design_id", row.get("id")) if isinstance(row, dict) else None
     if not isinstance(design_id, str | int) or "reply" not in row:
-        raise InputError(_("Each line must be an object with an “id” and a “reply”."))
+        raise InputError(rule)
     return str(design_id), row["reply"]
 
 

@@ -286,3 +286,9 @@ def test_a_lone_child_must_hold_the_member_that_the_page_names(score):
 def test_an_html_candidate_leads_to_its_line(score):
     scored = score(html('<p class="a">A</p>\n<div class="a">\n</div>\n<div class="a"><p>A</p><p>B</p></div>'))
     assert [(f.candidate.file, f.candidate.line) for f in scored.result.findings] == [("index.html", 4)]
+
+
+def test_turning_scripts_off_for_the_capture_changes_nothing(score):
+    draw = "const pen = c.getContext('2d'); pen.fillStyle = 'red'; pen.fillRect(0, 0, 400, 300);"
+    body = f'<noscript><p style="height: 99px">Off</p></noscript><canvas id="c"></canvas><script>{draw}</script>'
+    assert picture(score(html(body))).getpixel((10, 10)) == RED

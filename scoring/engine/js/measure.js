@@ -33,7 +33,8 @@ let elements = [];
 /** Stop what still moves, and fix the list of elements that the census and the measurements both count in. */
 export function freeze() {
   const sheet = new CSSStyleSheet();
-  sheet.replaceSync("* { caret-color: transparent !important }");
+  // Scripts are off by now, which would bring out what is meant for browsers without them.
+  sheet.replaceSync("* { caret-color: transparent !important } noscript { display: none !important }");
   document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
   stopAnimations();
   for (const player of select(document, "marquee")) player.stop();
