@@ -29,7 +29,9 @@ def workers(core_sets):
     with ExitStack() as stack:
         for cores in core_sets:
             command = [sys.executable, "-m", "layermark", "worker", "--queue", "render"]
-            process = subprocess.Popen(command, preexec_fn=cores and partial(os.sched_setaffinity, 0, cores))
+            process = subprocess.Popen(
+                command, stdout=subprocess.DEVNULL, preexec_fn=cores and partial(os.sched_setaffinity, 0, cores)
+            )
             stack.callback(process.wait)
             stack.callback(process.terminate)
         yield

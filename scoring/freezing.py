@@ -21,6 +21,16 @@ from review.models import Round
 from scoring.models import FrozenDesign, Reference, Release
 
 COMPILED_AT_ONCE = 100
+FROZEN_FIELDS = [
+    *(f"reference__{name}" for name in ("digest", "counts", "left_out")),
+    *(f"annotation__design__{name}" for name in ("key", "name", "library", "source", "source_url", "collection__name")),
+    *(
+        f"{version}__{name}"
+        for version in ("design_version", "annotation__design__version")
+        for name in ("layers", "image", "assets", "missing_assets")
+    ),
+]
+"""All that freezing and its preview read of a round."""
 
 
 class Changes(Struct):
@@ -79,22 +89,28 @@ def compile_rounds(rounds: QuerySet[Round]) -> Iterator[tuple[int, int]]:
     waiting = list(rounds.filter(reference=None).values_list("pk", flat=True))
     ids, done = iter(waiting), 0
     while batch := list(islice(ids, COMPILED_AT_ONCE)):
-        compiled = [_compile(each) for each in Round.objects.filter(pk__in=batch).select_related("design_version")]
-        Reference.objects.bulk_create(compiled, ignore_conflicts=True)
+        _store_references(batch)
         done += len(batch)
         yield done, len(waiting)
 
 
-def _compile(approved: Round) -> Reference:
+def _store_references(ids: list[int]) -> None:
+    compiled = [_compile(each) for each in Round.objects.filter(pk__in=ids).select_related("design_version")]
+    blobs.put_all(content for _row, content in compiled)
+    Reference.objects.bulk_create((row for row, _content in compiled), ignore_conflicts=True)
+
+
+def _compile(approved: Round) -> tuple[Reference, bytes]:
     tree, entries = approved.design_version.tree(), approved.get_entries()
     reference = msgspec.json.encode(compile_reference(entries, tree), order="deterministic")
     counted = Counter((entry.kind, entry.required) for entry in entries if tree.members(entry))
-    return Reference(
+    row = Reference(
         round=approved,
-        digest=blobs.put(reference),
+        digest=sha256(reference),
         counts={kind: [counted[kind, True], counted[kind, False]] for kind in KINDS},
         left_out=len(entries) - counted.total(),
     )
+    return row, reference
 
 
 def frozen_designs(project: Project, rounds: QuerySet[Round]) -> list[FrozenDesign]:
@@ -102,18 +118,19 @@ def frozen_designs(project: Project, rounds: QuerySet[Round]) -> list[FrozenDesi
     related = rounds.select_related(
         "annotation__design__collection", "annotation__design__version", "design_version", "reference"
     )
-    approved = list(related.defer("entries", "accepted", "annotation__entries", "annotation__dismissed"))
+    approved = list(related.only(*FROZEN_FIELDS))
     tags = defaultdict(list)
-    for tag in Tag.objects.filter(design__project=project):
-        tags[tag.design_id].append(tag)
+    tagged = Tag.objects.filter(design__project=project)
+    for tag in tagged.values_list("design", "name", "value", "model_labelled", named=True):
+        tags[tag.design].append(tag)
     libraries = {
         name: current_version(project, name) for name in {each.annotation.design.library for each in approved} if name
     }
     rows = []
     for each in approved:
         if not hasattr(each, "reference"):
-            each.reference = _compile(each)
-            Reference.objects.bulk_create([each.reference], ignore_conflicts=True)
+            _store_references([each.pk])
+            each.reference = Reference.objects.get(round=each)
         design, library = each.annotation.design, libraries.get(each.annotation.design.library)
         # A later version with the same layers has only gained its image or assets.
         latest = design.version

@@ -72,6 +72,8 @@ def _score_one(result: Result, task: Task) -> dict[str, object]:
 
 
 def finish(run: Run) -> None:
+    if run.results.pending().exists():
+        return
     row = Run.objects.filter(pk=run.pk)
     try:
         finish_scored(row)

@@ -41,11 +41,14 @@ def unpack(run: Run, held: QuerySet[Run]) -> None:
 
 def _results(run: Run, outputs: Outputs) -> Iterator[Result]:
     waiting = run.release.designs.exclude(pk__in=run.results.values("design"))
-    for design, key, content in waiting.values_list("pk", "key", "content"):
-        output = outputs.read(key)
-        digest = blobs.put(msgspec.msgpack.encode(output)) if output else ""
-        inputs = sha256(msgspec.json.encode([run.rules, run.submission.task, content, digest]))
-        yield Result(run=run, design_id=design, output=digest, inputs=inputs)
+    rows = iter(waiting.values_list("pk", "key", "content"))
+    while batch := list(islice(rows, blobs.WRITERS)):
+        given = {key: output for _design, key, _content in batch if (output := outputs.read(key))}
+        digests = dict(zip(given, blobs.put_all(map(msgspec.msgpack.encode, given.values())), strict=True))
+        for design, key, content in batch:
+            digest = digests.get(key, "")
+            inputs = sha256(msgspec.json.encode([run.rules, run.submission.task, content, digest]))
+            yield Result(run=run, design_id=design, output=digest, inputs=inputs)
 
 
 def _reuse_scores(run: Run, batch: list[Result]) -> None:
