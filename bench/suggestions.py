@@ -60,7 +60,7 @@ def group_counts(tree: LayerTree, library: Library) -> Counts:
 
 
 def load(folder: Path) -> LayerTree:
-    return LayerTree(figma_frames((folder / "design.json").read_bytes())[0].read().root)
+    return LayerTree(next(figma_frames((folder / "design.json").read_bytes())).read().root)
 
 
 def large_design(flat: bool) -> LayerTree:

@@ -11,7 +11,7 @@ from urllib.parse import parse_qsl, urlsplit
 
 from PIL import Image, ImageDraw
 
-from annotator.design.exports.sources import open_source
+from annotator.design.exports.sources import parts_on_disk
 
 LEFT, TOP = -17119.25, 310.5
 WHITE = {"type": "SOLID", "color": {"r": 1, "g": 1, "b": 1, "a": 1}}
@@ -100,10 +100,9 @@ def zipped(files, method=zipfile.ZIP_DEFLATED):
     return stream.getvalue()
 
 
-def read(path):
-    """Every Export and Skipped of a source."""
-    with open_source(path) as parts:
-        return [found for part in parts for found in part]
+def read(*paths):
+    """Every Export and Skipped of the sources."""
+    return [found for _source, part in parts_on_disk(paths) for found in part]
 
 
 @contextmanager

@@ -15,7 +15,6 @@ from annotator.design.errors import InputError
 from annotator.design.exports.found import Export
 from annotator.design.ids import check_id, free_id, id_key
 from annotator.design.images import Render
-from annotator.design.layers import encode_layers
 from annotator.design.members import LayerTree
 from annotator.errors import Refused
 from annotator.models import Annotation, Collection, Design, DesignVersion, Event, Project, Role, Tag, User
@@ -63,7 +62,7 @@ def store_design(
     _check_sizes(export)
     tree = LayerTree(export.root)
     fresh = DesignVersion(
-        layers=blobs.put(encode_layers(export.root)),
+        layers=blobs.put(export.layers_file),
         assets={path: blobs.put(data) for path, data in sorted(export.assets.items())},
         width=export.root.rect.width,
         height=export.root.rect.height,
@@ -153,10 +152,7 @@ def _same_frame(project: Project, export: Export, source: str, layers: str, same
 
 
 def _create(project: Project, export: Export, source: str, library: str) -> Design:
-    key = export.id
-    if project.designs.filter(folded_key=id_key(key)).exists():
-        alike = project.designs.filter(folded_key__startswith=id_key(key)[:40])
-        key = free_id(key, set(alike.values_list("folded_key", flat=True)))
+    key = free_id(export.id, lambda folded: project.designs.filter(folded_key=folded).exists())
     name = export.collection
     return project.designs.create(
         key=key,

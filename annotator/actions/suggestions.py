@@ -31,11 +31,10 @@ def dismiss(actor: User, annotation: Annotation, ids: list[str]) -> None:
 
 
 @transaction.atomic
-def restore(actor: User, annotation: Annotation, ids: list[str] | None = None) -> None:
-    """Offer dismissed suggestions again: these, or all."""
-    row = lock_for_editing(actor, annotation)
-    wanted = set(row.dismissed if ids is None else ids)
-    _set_dismissed(annotation, [one for one in row.dismissed if one not in wanted])
+def restore(actor: User, annotation: Annotation) -> None:
+    """Offer the dismissed suggestions again."""
+    lock_for_editing(actor, annotation)
+    _set_dismissed(annotation, [])
 
 
 @transaction.atomic
@@ -50,8 +49,6 @@ def load_t2(actor: User, annotation: Annotation, data: bytes) -> int:
         entry.type = library.spelling(entry.type) or entry.type
     if not (entries := as_suggestions(read, tree)):
         raise InputError(_("No entry of this output holds a layer of this design."))
-    if b"\\u0000" in msgspec.json.encode(entries).replace(b"\\\\", b""):
-        raise InputError(_("Text cannot hold a NUL character."))
     values = {"entries": dump_entries(entries), "design_version": row.design_version}
     LoadedAnswer.objects.update_or_create(annotation=row, defaults=values)
     loaded = {entry.id for entry in entries}

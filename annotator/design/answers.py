@@ -15,11 +15,12 @@ from annotator.design.errors import InputError
 from annotator.design.geometry import Length, Offset, Rect
 from annotator.design.jsonio import decode_json, decode_text
 from annotator.design.members import LayerTree
-from annotator.design.reference import ARRAYS, component_rect, keyword
+from annotator.design.reference import ARRAYS, Arrays, component_rect, keyword
 from annotator.design.text import _
 
 # No JSON string can hold the closing fence, which starts or ends its line.
 FENCED_OBJECT = re.compile(rb"(```|~~~)[^\r\n`~{]*+\s*+(\{.*?)(?:[\r\n][ \t]*+\1|\1[ \t]*+(?![^\r\n])|\Z)", re.DOTALL)
+ANSWER_BYTES = 16 * limits.MIB
 MOST_FENCES = 1000
 WIDEST_GAP = 20_000
 
@@ -41,13 +42,6 @@ class Prediction(Struct, gc=False):
 
 
 Answer = list[Prediction]
-
-
-class _Arrays(Struct):
-    components: list[Raw] | None = None
-    groups: list[Raw] | None = None
-    arrangements: list[Raw] | None = None
-    stacks: list[Raw] | None = None
 
 
 class _Typed(Struct):
@@ -86,11 +80,11 @@ _DECODERS: dict[Kind, msgspec.json.Decoder[Any]] = {
 
 def parse_answer(data: bytes) -> Answer:
     """The predictions in a model's reply. An InputError means that the design fails."""
+    if len(data) > ANSWER_BYTES:
+        raise InputError(_("An answer can be at most %(limit)d MiB.") % {"limit": ANSWER_BYTES // limits.MIB})
     data = decode_text(data).encode()
     start, arrays = _find_object(data)
-    sources = {kind: getattr(arrays, array) or [] for kind, array in ARRAYS.items()}
-    if sum(map(len, sources.values())) > limits.ENTRIES:
-        raise InputError(_("An answer can have at most %(limit)d entries.") % {"limit": limits.ENTRIES})
+    sources = arrays.by_kind()
     return [
         _predict(kind, source, line)
         for kind, array in ARRAYS.items()
@@ -117,7 +111,7 @@ def answer_entries(answer: Answer, tree: LayerTree) -> list[Entry]:
     return entries
 
 
-def _find_object(data: bytes) -> tuple[int, _Arrays]:
+def _find_object(data: bytes) -> tuple[int, Arrays]:
     """The reply's object and where it starts."""
     first_fault = None
     for start, text in islice(_places(data), MOST_FENCES):
@@ -128,7 +122,7 @@ def _find_object(data: bytes) -> tuple[int, _Arrays]:
             first_fault = first_fault or fault
             continue
         try:
-            return start, msgspec.json.decode(whole, type=_Arrays)
+            return start, msgspec.json.decode(whole, type=Arrays)
         except msgspec.ValidationError as error:
             raise InputError(_("The answer is not valid: %(cause)s") % {"cause": error}) from error
     raise first_fault or InputError(_("The answer holds no JSON object, alone or in a code fence."))

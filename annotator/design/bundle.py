@@ -15,14 +15,17 @@ from annotator.design.entries import Entry
 from annotator.design.errors import InputError
 from annotator.design.files import Content, File, Folder, open_files
 from annotator.design.ids import check_id, id_key
-from annotator.design.jsonio import decode_json
+from annotator.design.jsonio import checked_json, decode_json
 from annotator.design.layers import Layer, read_layers
 from annotator.design.library import NO_LIBRARY, Library, builtin_library, read_library
 from annotator.design.members import LayerTree
-from annotator.design.reference import reference_entries
+from annotator.design.reference import read_reference
+from annotator.design.structs import decode_loosely
 from annotator.design.text import _
 
 MANIFEST, LAYERS, IMAGE, REFERENCE = "manifest.json", "layers.json", "image.png", "reference.json"
+BINDING = frozenset({"library", "tags", "files"})
+"""The optional fields of a manifest that must be right if they are there."""
 CONTENT_FOLDERS = ("designs", "libraries")
 
 
@@ -93,10 +96,15 @@ class BundleDesign:
         """`NO_LIBRARY` if it has none."""
         return self._library()
 
+    @property
+    def layers_file(self) -> bytes:
+        with _blaming(f"designs/{self.id}/{LAYERS}"):
+            return _needed(self.files, LAYERS).read()
+
     @cached_property
     def root(self) -> Layer:
         with _blaming(f"designs/{self.id}/{LAYERS}"):
-            return read_layers(_needed(self.files, LAYERS).read())
+            return read_layers(self.layers_file)
 
     @cached_property
     def tree(self) -> LayerTree:
@@ -105,7 +113,7 @@ class BundleDesign:
     @cached_property
     def entries(self) -> list[Entry]:
         with _blaming(f"designs/{self.id}/{REFERENCE}"):
-            return reference_entries(decode_json(_needed(self.files, REFERENCE).read()))
+            return read_reference(_needed(self.files, REFERENCE).read())
 
     @property
     def image(self) -> bytes | None:
@@ -125,7 +133,7 @@ class Bundle:
     def __init__(self, folder: Folder) -> None:
         folder = folder.unwrapped()
         with _blaming(MANIFEST):
-            self.manifest = decode_json(_needed(folder, MANIFEST).read(), Manifest)
+            self.manifest = decode_loosely(checked_json(_needed(folder, MANIFEST).read()), Manifest, BINDING)
             self.listings = _by_id(self.manifest.designs)
             self.files = _checked(folder, self._sums) if self.manifest.files else folder
         self.name = self.manifest.name or folder.name

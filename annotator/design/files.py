@@ -168,6 +168,11 @@ def open_files(source: Path | str | IO[bytes], name: str = "") -> Iterator[Folde
             yield Folder("", lambda: [File(name, partial(_read_stream, source, name))])
 
 
+def disk_file(path: Path) -> File:
+    name = _disk_name(path.name)
+    return File(name, Streamed(name, partial(_open_path, str(path), name)))
+
+
 def is_zip(stream: IO[bytes], name: str) -> bool:
     stream.seek(0)
     return stream.read(4) in (b"PK\x03\x04", b"PK\x05\x06") or name.lower().endswith(".zip")

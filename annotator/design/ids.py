@@ -3,8 +3,8 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Container
-from itertools import count
+from bisect import bisect_left
+from collections.abc import Callable
 
 from annotator.design.errors import InputError
 from annotator.design.text import _
@@ -30,12 +30,20 @@ def make_id(name: str, frame_id: str = "") -> str:
     return f"design-{made}" if RESERVED.match(made) else made
 
 
-def free_id(wanted: str, taken: Container[str]) -> str:
+def free_id(wanted: str, taken: Callable[[str], bool]) -> str:
     """`wanted`, with a number added if its `id_key` is taken."""
-    if id_key(wanted) not in taken:
+    if not taken(id_key(wanted)):
         return wanted
     stem = wanted.encode()[: ID_BYTES - 10].decode(errors="ignore")
-    return next(name for number in count(2) if id_key(name := f"{stem}-{number}") not in taken)
+
+    def free(number: int) -> bool:
+        return not taken(id_key(f"{stem}-{number}"))
+
+    # Every design of a large set may want one id, so the numbers are not tried one by one.
+    high = 2
+    while not free(high):
+        high *= 2
+    return f"{stem}-{bisect_left(range(high), True, high // 2 + 1, key=free)}"
 
 
 def linked_asset_path(url: str) -> str:

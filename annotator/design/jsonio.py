@@ -60,13 +60,17 @@ def decode_checked(data: bytes, shape: Any = Any) -> Any:
         raise _malformed(data, str(error)) from error
 
 
+def too_many_values() -> InputError:
+    return InputError(_("The JSON holds too many values. Export fewer frames at a time."))
+
+
 def _check_size(data: bytes) -> None:
     """Refuse what would exhaust the stack or the memory, before any of it is built."""
     if b"\\" in data:
         data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
     marks = data.translate(STEPS, NOT_STRUCTURE).replace(b'""', b"")
     if len(marks) > 2 * JSON_CONTAINERS or (len(data) > JSON_VALUES and data.count(b",") > JSON_VALUES):
-        raise InputError(_("The JSON holds too many values. Export fewer frames at a time."))
+        raise too_many_values()
     steps = b"".join(marks.split(b'"')[::2])
     # Dropping the innermost pairs is much cheaper than adding them up, and takes off one level.
     steps = steps.replace(b"\x01\xff", b"")

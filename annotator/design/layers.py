@@ -1,9 +1,8 @@
 """layers.json: a design's layer tree, whichever tool drew it."""
 
 from collections.abc import Iterator
-from functools import cache
 from itertools import pairwise
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct, field
@@ -11,10 +10,12 @@ from msgspec import Meta, Struct, field
 from annotator.design import limits
 from annotator.design.errors import InputError
 from annotator.design.geometry import Rect
-from annotator.design.jsonio import decode_json
+from annotator.design.jsonio import checked_json, decode_checked
+from annotator.design.structs import decode_loosely, without_defaults
 from annotator.design.text import _
 
-S = TypeVar("S", bound=Struct)
+SCORED = {"children", "visible", "clips", "text", "style", "fill", "stroke", "shadow", "opacity", "text_align"}
+"""The optional fields that scores depend on."""
 LayerType = Literal["frame", "group", "instance", "text", "shape", "image"]
 Sides = float | tuple[float, float, float, float]
 """One value for all, or four in CSS order."""
@@ -131,16 +132,26 @@ class LayersFile(Struct, kw_only=True):
     root: Layer
 
 
+class Twig(Struct, gc=False):
+    """A tree's bare shape, in any tool's format. It takes a twentieth of the memory of its layers."""
+
+    root: "Twig | None" = None
+    children: tuple["Twig", ...] | None = None
+
+    def check_size(self) -> None:
+        twigs = [self.root or self]
+        for twig in twigs:
+            twigs += twig.children or ()
+            if len(twigs) > limits.LAYERS:
+                raise _too_many_layers()
+
+
 def read_layers(data: bytes) -> Layer:
     """The root of a layers.json."""
-    try:
-        root = decode_json(data, LayersFile).root
-    except InputError:
-        # A file written by hand may say null for what it leaves out. Any other fault shows again here.
-        try:
-            root = msgspec.convert(_without_nulls(decode_json(data)), LayersFile).root
-        except msgspec.ValidationError as error:
-            raise InputError(_("The layers are not valid: %(cause)s") % {"cause": error}) from error
+    data = checked_json(data)
+    if data.count(b"{") > limits.LAYERS:
+        decode_checked(data, Twig).check_size()
+    root = decode_loosely(data, LayersFile, SCORED).root
     check_layers(root)
     return root
 
@@ -151,30 +162,19 @@ def encode_layers(root: Layer) -> bytes:
 
 
 def lean(layer: Layer) -> Layer:
-    """An equal layer that encodes shorter: msgspec leaves a default out only if it is the very same object."""
-    layer = _lean(layer)
+    """An equal layer that encodes shorter."""
+    layer = without_defaults(layer)
     if layer.style is not NO_STYLE:
-        layer.style = _lean(layer.style)
+        layer.style = without_defaults(layer.style)
     if layer.layout:
-        layer.layout = _lean(layer.layout)
+        layer.layout = without_defaults(layer.layout)
     return layer
-
-
-def _lean(struct: S) -> S:
-    kind = type(struct)
-    fields = zip(kind.__struct_fields__, msgspec.structs.astuple(struct), _defaults(kind), strict=True)
-    return kind(**{name: value for name, value, default in fields if value != default})
-
-
-@cache
-def _defaults(kind: type[Struct]) -> list[object]:
-    return [each.default for each in msgspec.structs.fields(kind)]
 
 
 def check_layers(root: Layer) -> None:
     ids = [layer.id for layer in root.walk()]
     if len(ids) > limits.LAYERS:
-        raise too_many_layers()
+        raise _too_many_layers()
     if len(set(ids)) < len(ids):
         ids.sort()
         twice = next(one for one, other in pairwise(ids) if one == other)
@@ -183,11 +183,5 @@ def check_layers(root: Layer) -> None:
         raise InputError(_("The frame has no width or no height."))
 
 
-def too_many_layers() -> InputError:
+def _too_many_layers() -> InputError:
     return InputError(_("A design can have at most %(limit)d layers.") % {"limit": limits.LAYERS})
-
-
-def _without_nulls(value: object) -> object:
-    if isinstance(value, dict):
-        return {name: _without_nulls(item) for name, item in value.items() if item is not None}
-    return [_without_nulls(item) for item in value] if isinstance(value, list) else value

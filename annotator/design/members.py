@@ -11,8 +11,12 @@ from annotator.design.layers import Layer
 INSIDE_SHARE = 0.9
 RECT_SLACK = 0.5
 PAINTING_TYPES = frozenset({"text", "shape", "image"})
+CROWDED_BAND = 200
 
 Members = frozenset[str]
+Row = tuple[float, float, float, float, float, float, float, str]
+Index = tuple[list[float], list[Row]]
+"""The painting layers in the order of their centres along one axis, and those centres."""
 
 
 class LayerTree:
@@ -71,25 +75,38 @@ class LayerTree:
         """The painting layers with at least 90% of their box inside the rect."""
         left, top = rect.x - RECT_SLACK, rect.y - RECT_SLACK
         right, bottom = rect.right + RECT_SLACK, rect.bottom + RECT_SLACK
-        middles, rows = self._by_middle
         # A box that is 90% inside has its centre inside, which rules most layers out cheaply.
+        rows, first, last = _between(self._downwards, top, bottom)
+        if last - first > CROWDED_BAND:
+            rows, first, last = min((rows, first, last), _between(self._across, left, right), key=lambda b: b[2] - b[1])
         return frozenset(
             layer_id
-            for _, centre, x0, y0, x1, y1, needed, layer_id in rows[
-                bisect_left(middles, top) : bisect_right(middles, bottom)
-            ]
+            for middle, centre, x0, y0, x1, y1, needed, layer_id in rows[first:last]
             if left <= centre <= right
             and (
                 (left <= x0 and top <= y0 and x1 <= right and y1 <= bottom)
-                or (min(x1, right) - max(x0, left)) * (min(y1, bottom) - max(y0, top)) >= needed
+                or (
+                    top <= middle <= bottom
+                    and (min(x1, right) - max(x0, left)) * (min(y1, bottom) - max(y0, top)) >= needed
+                )
             )
         )
 
     @cached_property
-    def _by_middle(self) -> tuple[list[float], list[tuple[float, float, float, float, float, float, float, str]]]:
+    def _downwards(self) -> Index:
         share = INSIDE_SHARE - 1e-9  # Exactly 90% is inside, whatever the rounding.
         rows = sorted(
             (b.y + b.height / 2, b.x + b.width / 2, b.x, b.y, b.right, b.bottom, b.area * share, layer_id)
             for layer_id, b in self.painting.items()
         )
         return [row[0] for row in rows], rows
+
+    @cached_property
+    def _across(self) -> Index:
+        rows = sorted(self._downwards[1], key=lambda row: row[1])
+        return [row[1] for row in rows], rows
+
+
+def _between(index: Index, start: float, end: float) -> tuple[list[Row], int, int]:
+    centres, rows = index
+    return rows, bisect_left(centres, start), bisect_right(centres, end)

@@ -106,9 +106,10 @@ def pin(wanted: dict[str, str], tarballs: dict[str, bytes]) -> PackageSet:
 
 def check_pins(pinned: PackageSet) -> None:
     """Refuse a set that would take anything from elsewhere than the registry or its own tarballs."""
-    locked = pinned.lock.get("packages")
-    if not isinstance(locked, dict) or not all(isinstance(package, dict) for package in locked.values()):
-        locked = {}
+    try:
+        locked = msgspec.convert(pinned.lock.get("packages", {}), dict[str, dict[str, Any]])
+    except msgspec.ValidationError as error:
+        raise InputError(_("The library is not valid: %(cause)s") % {"cause": error}) from error
     for name, version in (dict.fromkeys(pinned.tarballs, "") | pinned.packages).items():
         exact = re.fullmatch(NAME, name) and re.fullmatch(VERSION, version)
         if not exact or locked.get(f"node_modules/{name}", {}).get("version") != version:

@@ -1,15 +1,16 @@
 """reference.json: a design's entries as the four arrays of a T2 answer."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, Literal
 
 import msgspec
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from annotator.design import limits
 from annotator.design.entries import Alternative, Axis, Entry, Kind, Mode, Rule, load_entries
 from annotator.design.errors import InputError
 from annotator.design.geometry import EMPTY, Rect, bounds
+from annotator.design.jsonio import checked_json, decode_checked
 from annotator.design.members import LayerTree
 from annotator.design.text import _
 
@@ -60,6 +61,20 @@ class Reference(Struct):
     stacks: list[Position] = []
 
 
+class Arrays(Struct):
+    """A reference or an answer with its entries unparsed."""
+
+    components: list[Raw] | None = None
+    groups: list[Raw] | None = None
+    arrangements: list[Raw] | None = None
+    stacks: list[Raw] | None = None
+
+    def by_kind(self) -> dict[Kind, list[Raw]]:
+        arrays = {kind: getattr(self, array) or [] for kind, array in ARRAYS.items()}
+        _check_count(sum(map(len, arrays.values())))
+        return arrays
+
+
 def keyword(value: object) -> object:
     """An axis, rule or mode in its one spelling."""
     if not isinstance(value, str):
@@ -68,7 +83,7 @@ def keyword(value: object) -> object:
     return SPELLINGS.get(word, word)
 
 
-def rect_fields(value: object) -> object:
+def _rect_fields(value: object) -> object:
     """A rect as an object, also if it was written as `[x, y, width, height]`."""
     if isinstance(value, list) and len(value) == 4:
         return dict(zip(Rect.__struct_fields__, value, strict=True))
@@ -96,6 +111,14 @@ def component_rect(entry: Entry, tree: LayerTree) -> Rect:
     return bounds(tree.boxes[layer_id] for layer_id in entry.member_ids if layer_id in tree.boxes)
 
 
+def read_reference(data: bytes) -> list[Entry]:
+    """The entries of a reference.json. Too many are refused before any is built."""
+    data = checked_json(data)
+    if data.count(b"{") > limits.ENTRIES:
+        decode_checked(data, Arrays).by_kind()
+    return reference_entries(decode_checked(data))
+
+
 def reference_entries(data: object) -> list[Entry]:
     """The entries of a parsed reference.json. One without an id gets one from its place."""
     if not isinstance(data, dict):
@@ -111,11 +134,21 @@ def reference_entries(data: object) -> list[Entry]:
             for number, item in enumerate(getattr(reference, array), 1)
         ]
     )
-    if len(entries) > limits.ENTRIES:
-        raise InputError(_("A design can have at most %(limit)d entries.") % {"limit": limits.ENTRIES})
+    _check_count(len(entries))
     if len({entry.id for entry in entries}) < len(entries):
-        raise InputError(_("Two entries of the reference have the same id."))
+        # Each array may number its entries on its own.
+        entries = [msgspec.structs.replace(entry, id=f"{entry.kind}-{entry.id[:180]}") for entry in entries]
+        if len({entry.id for entry in entries}) < len(entries):
+            raise InputError(_("Two entries of the reference have the same id."))
+    for entry in entries:
+        for other in entry.alternatives:
+            other.type = other.type or entry.type
     return entries
+
+
+def _check_count(entries: int) -> None:
+    if entries > limits.ENTRIES:
+        raise InputError(_("A design can have at most %(limit)d entries.") % {"limit": limits.ENTRIES})
 
 
 def _validate(arrays: object) -> Reference:
@@ -129,7 +162,8 @@ def _tidy(items: object) -> object:
     """Entries or alternatives written by hand, with nulls dropped and keywords and rects in their one form."""
     if not isinstance(items, list):
         return items
-    forms = dict.fromkeys(("axis", "property", "rule", "mode"), keyword) | {"rect": rect_fields, "alternatives": _tidy}
+    forms: dict[str, Callable[[object], object]] = {"id": str, "rect": _rect_fields, "alternatives": _tidy}
+    forms |= dict.fromkeys(("axis", "property", "rule", "mode"), keyword)
     return [
         {name: forms[name](value) if name in forms else value for name, value in item.items() if value is not None}
         if isinstance(item, dict)

@@ -1,6 +1,7 @@
 """Entries proposed from a design's layers. They count for nothing until someone accepts them."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -20,6 +21,8 @@ from annotator.design.spacing import gaps, length, runs, share
 PHONE = 500
 BAR = 100
 """On a page no wider than a phone, a band no higher than this along the bottom stays in view."""
+PILE = 48
+"""More wordless shapes than this lying over each other are an illustration."""
 PANELS = frozenset({"Dialog", "Drawer", "Modal", "Popover", "Popup", "Tooltip"})
 """Types that position themselves."""
 
@@ -95,12 +98,15 @@ def _propose(tree: LayerTree, library: Library, lessons: Lessons) -> Iterator[En
     panels = {block for block, _parent, guess in found if guess and guess.type in PANELS}
     # A table's rows and its column of checkboxes are the library's; only the controls in its cells are the page's.
     in_tables = {part for block, _, guess in found if guess and guess.type == "Table" for part in block.walk()}
+    piled = Counter(parent for block, parent, _guess in found if block.floating and not block.texts)
     yield from _container(root)
     for block, parent, guess in found:
         if guess and not library.dropped(guess.type) and not (block in in_tables and guess.type == "Checkbox"):
             rect, ids = _component_box(block, tree), block.layer_ids(tree)
             yield _entry("component", rect, member_ids=ids, type=guess.type, props=guess.props)
         if block in in_tables or block in panels or (len(block.children) == 1 and block.children[0] in panels):
+            continue
+        if piled[parent] > PILE and not block.texts:
             continue
         name = guess.type if guess else ""
         if mode := "fixed" if name in ("FloatButton", "FloatingBubble") else _mode(block, parent, root):

@@ -1,7 +1,10 @@
 """T2: matching predicted requirements with a reference, by their members and values."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from typing import Generic, TypeVar
 
 from msgspec import Struct
@@ -17,6 +20,8 @@ from annotator.design.members import LayerTree, Members
 __all__ = ["Answer", "Matching", "Scored", "answer_entries", "match_entries", "parse_answer", "score_answer"]
 
 NAMED_LAYERS = 12
+LEAST_LIKENESS = 0.02
+"""The whole page holds every button, but is not the nearest to one."""
 
 Candidate = TypeVar("Candidate", Entry, Prediction)
 
@@ -128,6 +133,7 @@ def _explain(kind: Kind, matching: Matching[Prediction]) -> Iterator[Finding]:
     candidates = [_item(prediction, tree) for prediction in matching.candidates]
     partners = {link.entry: link.candidate for link in matching.links}
     used = set(partners.values())
+    near_entry, near_candidate = _Side(matching.entry_members, partners), _Side(matching.candidate_members, used)
 
     def reasons(entry: int, candidate: int) -> list[Reason]:
         wanted, given = matching.entry_members[entry], matching.candidate_members[candidate]
@@ -139,7 +145,7 @@ def _explain(kind: Kind, matching: Matching[Prediction]) -> Iterator[Finding]:
     for number, entry in enumerate(entries):
         if number in partners:
             yield Finding(kind, "matched", entry, candidates[partners[number]])
-        elif (near := _nearest(matching.entry_members[number], matching.candidate_members, used)) is None:
+        elif (near := near_candidate.nearest(matching.entry_members[number])) is None:
             yield Finding(kind, "missed", entry, reasons=[Reason("absent")])
         else:
             yield Finding(kind, "missed", entry, candidates[near], reasons(number, near))
@@ -150,7 +156,7 @@ def _explain(kind: Kind, matching: Matching[Prediction]) -> Iterator[Finding]:
         members = matching.candidate_members[number]
         if fault := matching.candidates[number].fault:
             yield Finding(kind, "extra", None, candidate, [Reason("malformed", fault)])
-        elif (near := _nearest(members, matching.entry_members, set(partners))) is None:
+        elif (near := near_entry.nearest(members)) is None:
             alone = _member_reasons(members & tree.painting.keys(), members, tree)
             yield Finding(kind, "extra", None, candidate, alone or [Reason("absent" if members else "empty")])
         else:
@@ -162,15 +168,30 @@ def _item(prediction: Prediction, tree: LayerTree) -> Item:
     return Item(value_label(prediction), bounds(boxes) if boxes else prediction.rect, line=prediction.line)
 
 
-def _nearest(members: Members, others: Sequence[Members], taken: set[int]) -> int | None:
-    """The other side that shares most of these layers. One with a partner must be nearly the same to be named."""
-    best, nearest = 0.0, None
-    for number, other in enumerate(others):
-        if shared := len(members & other):
-            likeness = shared / (len(members) + len(other) - shared) - (0.5 if number in taken else 0)
+@dataclass
+class _Side:
+    """The members of the entries, or of the candidates, and which of these have a partner."""
+
+    members: Sequence[Members]
+    taken: Container[int]
+
+    @cached_property
+    def holders(self) -> dict[str, list[int]]:
+        holders = defaultdict(list)
+        for number, members in enumerate(self.members):
+            for member in members:
+                holders[member].append(number)
+        return holders
+
+    def nearest(self, members: Members) -> int | None:
+        """The one that shares most of these layers. One with a partner must be nearly the same to be named."""
+        best, nearest = LEAST_LIKENESS, None
+        sharing = Counter(chain.from_iterable(self.holders.get(member, ()) for member in members))
+        for number, shared in sorted(sharing.items()):
+            likeness = shared / (len(members) + len(self.members[number]) - shared) - 0.5 * (number in self.taken)
             if likeness > best:
                 best, nearest = likeness, number
-    return nearest
+        return nearest
 
 
 def _member_reasons(wanted: Members, given: Members, tree: LayerTree) -> list[Reason]:

@@ -1,7 +1,7 @@
 """Attaching images in bulk to the designs that they are named after."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from django.utils.translation import gettext as _
@@ -10,19 +10,24 @@ from annotator.access import require_role
 from annotator.actions.imports import attach_image
 from annotator.design.errors import InputError
 from annotator.design.exports.pictures import USUAL_NAMES, image_key, name_key, sharpness
-from annotator.design.files import File, Folder
+from annotator.design.files import File
 from annotator.design.geometry import Rect
 from annotator.design.images import SUFFIXES, fit_image
 from annotator.importing.report import Line, skipped
+from annotator.importing.run import Progress
 from annotator.models import Design, Project, Role, User
 
 
 def attach_images(
-    actor: User, project: Project, folder: Folder, key: str, progress: Callable[[int, int], None]
+    actor: User,
+    project: Project,
+    given: Iterable[tuple[str, File]],
+    key: str = "",
+    progress: Progress = lambda done, total: None,
 ) -> Iterator[Line]:
-    """With a `key`, the images are for that design whatever their names."""
+    """Files come with their paths. With a `key`, the images are for that design whatever their names."""
     require_role(actor, project, Role.MANAGER)
-    files = [(path, file) for path, file in folder.walk() if file.suffix in SUFFIXES]
+    files = [(path, file) for path, file in given if file.suffix in SUFFIXES]
     files.sort(key=lambda item: sharpness(item[1]), reverse=True)
     finder = _Finder(project)
     served: dict[int, str] = {}

@@ -4,12 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+import click
 from django.utils.translation import gettext as _
 
 from annotator.design.errors import InputError
-from annotator.design.exports.found import Found
-from annotator.design.exports.sources import only_images, open_source
-from annotator.design.files import open_files
+from annotator.design.exports.sources import only_images, parts_on_disk
+from annotator.design.files import disk_file, open_files
+from annotator.design.images import SUFFIXES
 from annotator.importing.images import attach_images
 from annotator.importing.report import Line
 from annotator.importing.run import Options, import_found
@@ -36,18 +37,15 @@ def pick_manager(project: Project, name: str | None) -> User:
 
 def import_paths(actor: User, project: Project, sources: Sequence[Path], options: Options) -> Iterator[Line]:
     """The exports first, so that images given with them find their designs."""
-    images = [source for source in sources if _holds_only_images(source)]
-
-    def read() -> Iterator[Found]:
-        for source in sources:
-            if source not in images:
-                with open_source(source) as parts:
-                    yield from (found for part in parts for found in part)
-
-    yield from import_found(actor, project, read(), options)
-    for source in images:
+    loose = dict.fromkeys(source for source in sources if source.suffix.lower() in SUFFIXES and source.is_file())
+    albums = dict.fromkeys(source for source in sources if source not in loose and _holds_only_images(source))
+    exports = parts_on_disk(source for source in sources if source not in loose and source not in albums)
+    yield from import_found(actor, project, (found for _source, part in exports for found in part), options)
+    if loose:
+        yield from attach_images(actor, project, [(click.format_filename(path), disk_file(path)) for path in loose])
+    for source in albums:
         with open_files(source) as folder:
-            yield from attach_images(actor, project, folder, "", lambda done, total: None)
+            yield from attach_images(actor, project, folder.walk())
 
 
 def _holds_only_images(source: Path) -> bool:

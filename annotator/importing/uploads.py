@@ -73,7 +73,7 @@ def import_folder(
         if len(folder.items) == 1 and folder.files and (file := folder.files[0]).suffix == ".zip":
             inside = stack.enter_context(open_files(stack.enter_context(file.open()), file.name))
         if only_images(inside):
-            yield from attach_images(actor, project, inside, options.design, progress)
+            yield from attach_images(actor, project, inside.walk(), options.design, progress)
         else:
             yield from import_parts(actor, project, parts_of(inside, stack), options, progress)
 

@@ -12,14 +12,15 @@ def command(sources: tuple[Path, ...], out: Path, library: str | None) -> None:
     from annotator.design.exports.convert import convert
     from annotator.design.exports.found import Found, Skipped, lacks
     from annotator.design.library import builtin_library
+    from annotator.design.text import one_line
 
     def tell(found: Found) -> None:
         if isinstance(found, Skipped):
-            click.echo(f"Skipped {found.origin}: {found.cause}", err=True)
+            click.echo(one_line(f"Skipped {found.origin}: {found.cause}"), err=True)
         else:
             layers = sum(1 for _ in found.root.walk())
             notes = found.notes + lacks(bool(found.image), len(found.missing_assets))
-            click.echo(" ".join([f"{found.id}: {layers} layers.", *notes]))
+            click.echo(one_line(" ".join([f"{found.id}: {layers} layers.", *notes])))
 
     count = convert(sources, out, builtin_library(library) if library else None, tell)
     click.echo(f"Wrote {count} {'design' if count == 1 else 'designs'} to {out}.")

@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from annotator.design.errors import InputError
+from annotator.design.text import one_line
 from layermark.bootstrap import data_option, open_database
 
 
@@ -39,7 +40,7 @@ def command(
     counts: Counter[str] = Counter()
     for line in import_paths(pick_manager(target, user), target, sources, options):
         counts[line.label] += 1
-        click.echo(" ".join([f"{line.label}: {line.key or line.origin}.", *line.notes]), err=not line.key)
+        click.echo(one_line(" ".join([f"{line.label}: {line.key or line.origin}.", *line.notes])), err=not line.key)
     click.echo(", ".join(f"{label}: {count}" for label, count in counts.items()))
     if counts.keys() <= {"Skipped"}:
         raise InputError("Nothing could be imported.")

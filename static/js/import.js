@@ -48,6 +48,7 @@ function show() {
 }
 
 dropZone(form.querySelector(".drop"), (files) => {
+  if (!files.length) return complain(gettext("This folder holds no file."));
   const taken = new Set(items.map(({ name }) => name));
   for (const [top, group] of Map.groupBy(files, ({ path }) => path.match(/^[^/]*\/?/)[0])) {
     // Two unrelated folders with one name must not be merged.

@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from annotator import blobs, jobs
 from annotator.design.entries import load_entries
-from annotator.design.exports.sources import open_source
+from annotator.design.exports.sources import parts_on_disk
 from annotator.importing.run import Options, import_parts
 from annotator.models import AllowedHost, Annotation, Design, Job
 from layermark.cli import main
@@ -207,8 +207,9 @@ def test_a_damaged_zip_is_reported_and_not_kept(upload):
 
 def test_progress_counts_the_frames_of_one_file(cast, project, tmp_path):
     steps = []
-    with open_source(write(tmp_path, {"a.json": whole_file(frame("1:1"), frame("1:2")), "b.json": frame()})) as parts:
-        list(import_parts(cast.manager, project, parts, Options(), lambda *step: steps.append(step)))
+    write(tmp_path, {"a.json": whole_file(frame("1:1"), frame("1:2")), "b.json": frame()})
+    parts = [part for _source, part in parts_on_disk([tmp_path])]
+    list(import_parts(cast.manager, project, parts, Options(), lambda *step: steps.append(step)))
     assert steps == [(0, 3), (1, 3), (2, 3)]
 
 
@@ -253,6 +254,13 @@ def test_the_command_imports_exports_and_then_attaches_images(transactional_db, 
     assert (result.exit_code, result.stdout.splitlines()[-1]) == (0, "Skipped: 1, Added: 1, Image attached: 1")
     assert Design.objects.get(tags__value="C").version.image
     assert run_import(tmp_path / "json/bad.json", "--project", "shop").exit_code == 2
+
+
+def test_of_images_named_one_by_one_only_the_sharpest_is_attached(transactional_db, cast, tmp_path):
+    write(tmp_path, {"card/dsl.json": mastergo(), "card.png": picture(1), "card@2x.png": picture(2)})
+    run_import(tmp_path / "card", tmp_path / "card.png", tmp_path / "card@2x.png", "--project", "shop")
+    version = Design.objects.get().version
+    assert (version.number, blobs.read(version.image)) == (1, encoded(picture(2)))
 
 
 @needs_real

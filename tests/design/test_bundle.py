@@ -4,10 +4,14 @@ from io import BytesIO
 
 import jsonschema
 import pytest
+from click.testing import CliRunner
 
 from annotator.design.bundle import BundleError, open_bundle
 from annotator.design.bundle_writer import folder_writer, write_bundle, zip_writer
+from annotator.design.exports.convert import convert
+from annotator.design.layers import Layout, Style
 from annotator.design.library import builtin_library
+from layermark.cli import main
 from tests.samples import CONFORMANCE, ROOT
 
 BY_HAND = CONFORMANCE / "html/bundle"
@@ -90,6 +94,40 @@ def test_layers_written_by_hand_may_hold_nulls(tmp_path):
     path.write_text(json.dumps(layers), encoding="utf-8-sig")
     with open_bundle(tmp_path) as bundle:
         assert bundle.design("folder").tree.boxes == bundle.design("tailwind-3").tree.boxes
+
+
+def edit(path, change):
+    content = json.loads(path.read_bytes())
+    change(content)
+    path.write_text(json.dumps(content))
+    return content
+
+
+def test_a_writers_own_use_of_an_optional_name_is_passed_over_and_kept_by_convert(tmp_path):
+    source = shutil.copytree(BY_HAND, tmp_path / "bundle")
+    style = {"fill": "#fff", "radius": "8px", "font_weight": "bold", "font_size": 14}
+    own = {"style": style, "layout": {"direction": "HORIZONTAL", "gap": 4}, "component": "Card", "ticket": {"id": 7}}
+    layers = edit(source / "designs/folder/layers.json", lambda layers: layers["root"].update(own))
+    edit(source / "manifest.json", lambda manifest: manifest.update(name=None, about="A set."))
+    convert([source], tmp_path / "out", None, lambda found: None)
+    with open_bundle(tmp_path / "out") as bundle:
+        design = bundle.design("folder")
+        assert (design.root.style, design.root.layout) == (Style(fill="#fff", font_size=14), Layout(gap=4))
+        assert json.loads(design.layers_file) == layers
+
+
+@pytest.mark.parametrize("fault", [{"visible": "false"}, {"style": {"opacity": "0"}}, {"children": {}}])
+def test_a_field_that_scores_depend_on_is_never_passed_over(tmp_path, fault):
+    source = shutil.copytree(BY_HAND, tmp_path / "bundle")
+    edit(source / "designs/folder/layers.json", lambda layers: layers["root"].update(fault))
+    with open_bundle(source) as bundle, pytest.raises(BundleError, match=rf"\$\.root\.{next(iter(fault))}"):
+        assert bundle.design("folder").root
+
+
+def test_score_refuses_a_changed_file_that_its_task_does_not_read(exported, tmp_path_factory):
+    (exported / "schemas/layers.schema.json").write_bytes(b"changed")
+    result = CliRunner().invoke(main, ["score", str(exported), str(tmp_path_factory.mktemp("none")), "--task", "t2"])
+    assert (result.exit_code, "does not match its checksum" in result.stderr) == (2, True)
 
 
 def test_a_bundle_meets_its_own_schemas(tmp_path):

@@ -1,5 +1,6 @@
 import json
 import re
+import tracemalloc
 
 import pyarrow
 import pytest
@@ -65,10 +66,11 @@ def capitalised(names):
         json.dumps(one_frame()).encode("utf-16"),
         capitalised("x|y|width|height"),
         capitalised("children"),
+        capitalised("width|height"),
         capitalised(r"\w+"),
         encoded(one_frame(effects=None, visible=None, opacity=None)),
     ],
-    ids=["byte order mark", "UTF-16", "C# boxes", "C# children", "C# everything", "nulls"],
+    ids=["byte order mark", "UTF-16", "C# boxes", "C# children", "C# sizes", "C# everything", "nulls"],
 )
 def test_a_file_saved_again_gives_the_same_layers(found, saved):
     assert encode_layers(found(saved)[0].root) == encode_layers(found(one_frame())[0].root)
@@ -112,6 +114,35 @@ def test_too_many_or_too_deep_layers_are_refused(found, monkeypatch):
     assert "nested more than 190" in found(deep)[0].cause
     monkeypatch.setattr(limits, "LAYERS", 3)
     assert "at most 3 layers" in found(frame())[0].cause
+
+
+@pytest.mark.parametrize(
+    ("start", "end"),
+    [(b"", b""), (b'{"nodes": [', b"]}"), (b'{"format": "layermark-design", "version": 1, "root": ', b"}")],
+    ids=["Figma", "MasterGo", "ours"],
+)
+def test_far_too_many_layers_are_refused_before_they_are_built(found, start, end):
+    bare = b'{"id": "a", "type": "frame", "rect": {"x": 0, "y": 0, "width": 1, "height": 1}'
+    data = start + bare + b', "children": [' + b",".join([bare + b"}"] * 4 * limits.LAYERS) + b"]}" + end
+    tracemalloc.start()
+    try:
+        assert "at most 50000 layers" in found(data)[0].cause
+        assert tracemalloc.get_traced_memory()[1] < 6 * len(data)
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_broken_mastergo_root_fails_alone(found):
+    dsl = mastergo()["dsl"]
+    assert [type(result) for result in found(dsl | {"nodes": [7, *dsl["nodes"]]})] == [Skipped, Export]
+
+
+def test_files_named_one_by_one_each_find_their_image(tmp_path):
+    write(tmp_path, {"a.json": frame(), "a.png": picture(), "b.json": frame(), "b.png": picture(colour="blue")})
+    assert [(export.id, export.image.png) for export in read(tmp_path / "a.json", tmp_path / "b.json")] == [
+        ("a", encoded(picture())),
+        ("b", encoded(picture(colour="blue"))),
+    ]
 
 
 def test_hidden_unknown_and_boxless_layers_are_kept(found):
@@ -222,6 +253,17 @@ def test_a_designs_own_image_comes_before_one_further_up(tmp_path):
     above = dict.fromkeys(["images/Cart.png", "design.png"], picture(colour="blue"))
     images = [export.image and export.image.png for export in read(write(tmp_path, files | above))]
     assert images == [encoded(picture()), encoded(picture(colour="blue")), None]
+
+
+def test_a_loose_design_beside_folders_of_others_takes_only_an_image_of_a_usual_name(tmp_path):
+    write(tmp_path, {"design.json": frame(), "other/design.json": frame("7:7"), "7-7.png": picture(colour="blue")})
+    assert [bool(export.image) for export in read(tmp_path)] == [False, True]
+    assert read(write(tmp_path, {"render.png": picture()}))[0].image.png == encoded(picture())
+
+
+def test_a_zip_of_images_among_exports_says_how_to_attach_them(tmp_path):
+    write(tmp_path, {"a.json": frame(), "renders.zip": zipped({"a.png": picture()})})
+    assert "Import it on its own" in read(tmp_path)[1].cause
 
 
 def test_a_name_that_two_frames_share_finds_no_image(tmp_path):

@@ -147,4 +147,10 @@ def test_an_id_is_safe_as_a_file_name(name, made):
 
 
 def test_an_id_is_unique_without_regard_to_case():
-    assert free_id("Cart", {"cart", "cart-2"}) == "Cart-3"
+    assert free_id("Cart", {"cart", "cart-2"}.__contains__) == "Cart-3"
+
+
+def test_a_free_id_among_thousands_of_namesakes_takes_few_questions():
+    taken, asked = {"cart", *(f"cart-{number}" for number in range(2, 28_610))}, []
+    assert free_id("Cart", lambda key: asked.append(key) or key in taken) == "Cart-28610"
+    assert len(asked) < 40

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from annotator.design.geometry import EMPTY, Rect, bounds
 from annotator.design.layers import Layer, Style
 from annotator.design.members import LayerTree
+from tests import sketches
 
 HALVES = st.integers(0, 160).map(lambda number: number / 2)
 RECTS = st.builds(Rect, HALVES.map(lambda x: x - 10), HALVES.map(lambda y: y - 10), HALVES, HALVES)
@@ -87,3 +88,9 @@ def test_iou_of_known_rects():
     assert Rect(0, 0, 10, 10).iou(Rect(0, 0, 7, 10)) == 0.7
     assert EMPTY.iou(EMPTY) == 0
     assert bounds([]) == EMPTY
+
+
+def test_a_region_in_a_crowded_row_holds_only_its_own_layers():
+    cells = [sketches.shape((10 * x, 10 * y, 8, 8), id=f"{x},{y}") for x in range(500) for y in range(3)]
+    tree = sketches.page(*cells, width=5000)
+    assert tree.members_in(Rect(70, 10, 18, 8)) == {"7,1", "8,1"}

@@ -75,6 +75,20 @@ def test_a_reference_written_by_hand_may_use_other_spellings_and_nulls():
     assert [value.rule for value in entry.accepted] == ["flex-end", "flex-start"]
 
 
+def test_each_array_may_number_its_own_entries():
+    region = {"id": 1, "rect": [0, 0, 30, 10]}
+
+    entries = reference_entries({"groups": [region], "stacks": [region | {"mode": "fixed"}]})
+
+    assert [entry.id for entry in entries] == ["group-1", "position-1"]
+
+
+def test_an_alternative_without_a_type_has_its_entrys():
+    (entry,) = reference_entries({"components": [{"type": "Tag", "alternatives": [{"props": {"closable": True}}]}]})
+
+    assert [value.type for value in entry.accepted] == ["Tag", "Tag"]
+
+
 @pytest.mark.parametrize(
     ("data", "cause"),
     [

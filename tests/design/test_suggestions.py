@@ -214,3 +214,11 @@ def test_on_any_tree_suggestions_are_valid_entries_that_stop_no_submission(child
 def test_groups_are_found_in_stripped_real_designs():
     counts = (group_counts(load(REAL / "designs" / name), ANTD) for name in SPLITS["held out"])
     assert sum(counts, Counts()).f1 >= 0.6
+
+
+def test_a_pile_of_wordless_shapes_is_an_illustration_and_gets_no_positions():
+    def positions(count):
+        tree = page(*(shape((40 * step, 100, 100, 100)) for step in range(count)), width=4000)
+        return sum(entry.kind == "position" for entry in suggest(tree, builtin_library("antd")))
+
+    assert (positions(3), positions(90)) == (2, 0)

@@ -11,9 +11,8 @@ from annotator.design.bundle import MANIFEST, BundleDesign, Listing, open_bundle
 from annotator.design.bundle_writer import folder_writer, write_bundle
 from annotator.design.errors import InputError
 from annotator.design.exports.found import Export, Found
-from annotator.design.exports.sources import open_source
+from annotator.design.exports.sources import parts_on_disk
 from annotator.design.ids import free_id, id_key
-from annotator.design.layers import encode_layers
 from annotator.design.library import NO_LIBRARY, Library
 from annotator.design.reference import Reference
 from annotator.design.text import _
@@ -28,16 +27,14 @@ def convert(sources: Sequence[Path], out: Path, library: Library | None, tell: C
     taken: set[str] = set()
 
     def designs() -> Iterator[BundleDesign]:
-        for source in sources:
-            with open_source(source) as parts:
-                # What an earlier run wrote inside the source is not an export.
-                wanted = [part for part in parts if not _lies_in(out, source.resolve(), part.origin)]
-                for found in (found for part in wanted for found in part):
-                    if isinstance(found, Export):
-                        found.id = free_id(found.id, taken)
-                        taken.add(id_key(found.id))
-                        yield _design(found, library or found.library or NO_LIBRARY)
-                    tell(found)
+        for source, part in parts_on_disk(sources):
+            # What an earlier run wrote inside the source is not an export.
+            for found in () if _lies_in(out, source.resolve(), part.origin) else part:
+                if isinstance(found, Export):
+                    found.id = free_id(found.id, taken.__contains__)
+                    taken.add(id_key(found.id))
+                    yield _design(found, library or found.library or NO_LIBRARY)
+                tell(found)
 
     try:
         with TemporaryDirectory(prefix="layermark-") as staging:
@@ -83,7 +80,7 @@ def _design(export: Export, library: Library) -> BundleDesign:
     )
     return BundleDesign.of(
         listing,
-        layers=encode_layers(export.root),
+        layers=export.layers_file,
         reference=EMPTY_REFERENCE,
         image=export.image.png if export.image else None,
         assets=export.assets,

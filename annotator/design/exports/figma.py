@@ -12,7 +12,7 @@ from annotator.design.errors import InputError
 from annotator.design.exports.figma_nodes import Box, Document, Node, Outer, Point
 from annotator.design.exports.figma_style import effects_of, fills_of, style_of
 from annotator.design.exports.found import Export, Frame
-from annotator.design.exports.nodes import Budget, Matrix, finish, parse, sides, tidy_rect
+from annotator.design.exports.nodes import Matrix, check_node, finish, parse, parse_tree, sides, tidy_rect
 from annotator.design.files import path_parts
 from annotator.design.geometry import Rect, bounds
 from annotator.design.ids import make_id
@@ -32,20 +32,22 @@ DIRECTIONS: dict[str, Literal["row", "column", "grid"]] = {"HORIZONTAL": "row", 
 ALIGNS = {"MIN": "flex-start", "MAX": "flex-end"}
 
 
-def figma_frames(data: bytes) -> list[Frame]:
+def figma_frames(data: bytes) -> Iterator[Frame]:
     reply = parse(data, Document)
     link = FILE_LINK.search(reply.source_url)
     file_key = reply.file_key or (link[2] or link[1] if link else "")
     if reply.nodes is None:
-        return list(_frames(reply.document or Raw(data), reply, file_key, chosen=True))
-    frames: list[Frame] = []
-    for node_id, document in reply.nodes.items():
-        if document and document.document:
-            frames += _frames(document.document, document, file_key, chosen=True)
-        else:
-            frames.append(Frame.refused(node_id, InputError(_("Figma sent nothing for this node."))))
-    # A reply may hold a page and also one of its frames.
-    return list({frame.id or id(frame): frame for frame in frames}.values())
+        yield from _frames(reply.document or Raw(data), reply, file_key, chosen=True)
+    seen = set()
+    for node_id, document in (reply.nodes or {}).items():
+        if not (document and document.document):
+            yield Frame.refused(node_id, InputError(_("Figma sent nothing for this node.")))
+            continue
+        for frame in _frames(document.document, document, file_key, chosen=True):
+            # A reply may hold a page and also one of its frames.
+            if not frame.id or frame.id not in seen:
+                seen.add(frame.id)
+                yield frame
 
 
 def name_source(export: Export, file_key: str) -> None:
@@ -78,7 +80,7 @@ def _frames(raw: Raw, document: Document, file_key: str, chosen: bool = False) -
 
 
 def _export(raw: Raw, document: Document, file_key: str) -> Export:
-    node = parse(raw, Node)
+    node = parse_tree(raw, Node)
     origin = _rect(node.absolute_bounding_box, 0, 0, rounded=False)
     if origin is None:
         raise InputError(_("The frame has no absoluteBoundingBox, so its size is not known."))
@@ -101,16 +103,13 @@ def _rect(box: Box | None, left: float, top: float, rounded: bool = True) -> Rec
     return (tidy_rect if rounded else Rect)((box.x or 0) - left, (box.y or 0) - top, box.width or 0, box.height or 0)
 
 
-class _Converter(Budget):
+class _Converter:
     def __init__(self, document: Document, origin: Rect) -> None:
-        super().__init__()
         self.document = document
         self.origin = origin
 
     def layer(self, node: Node, matrix: Matrix, parent: Rect, depth: int) -> Layer:
-        self.count(depth)
-        if not node.id:
-            raise InputError(_("A layer has no id."))
+        check_node(node.id, depth)
         if node.relative_transform:
             (a, c, _x), (b, d, _y) = node.relative_transform
             # A node's transform turns and mirrors but never scales.

@@ -1,14 +1,10 @@
-"""The parts of Figma's REST API that Layermark reads. Every other field is skipped unparsed."""
+"""The parts of Figma's REST API that Layermark reads."""
 
 from typing import Any
 
-from msgspec import Raw, Struct
+from msgspec import Raw
 
-from annotator.design.exports.nodes import Number
-
-
-class Shape(Struct, rename="camel", gc=False):
-    pass
+from annotator.design.exports.nodes import Number, Shape
 
 
 class Point(Shape):

@@ -1,6 +1,8 @@
 """Telling which tool a JSON file came from."""
 
 import re
+from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
 from msgspec import Raw
@@ -10,11 +12,14 @@ from annotator.design.exports.figma import figma_frames
 from annotator.design.exports.found import Export, Frame
 from annotator.design.exports.mastergo import mastergo_frames
 from annotator.design.exports.nodes import parse, retyped
-from annotator.design.jsonio import checked_json, decode_checked
+from annotator.design.jsonio import checked_json, decode_checked, too_many_values
 from annotator.design.layers import read_layers
 from annotator.design.text import _
 
-CAPITALISED = re.compile(rb'"(?:X|Children|AbsoluteBoundingBox|Document|Nodes|LayoutStyle)"\s*:')
+CAPITALISED = re.compile(
+    rb'"(?:(?:X|Width|Children)"\s*:(?!\s*\{)|(?:AbsoluteBoundingBox|Document|Nodes|LayoutStyle)"\s*:)'
+)
+FRAMES = 100_000
 DESIGN_WORDS = (b"bsoluteBoundingBox", b"ayoutStyle", b"layermark-design")
 
 
@@ -24,8 +29,16 @@ class NoFrame(InputError):
 
 def frames_in(data: bytes) -> list[Frame]:
     """The designs in one JSON file; at least one."""
-    data = checked_json(data)
-    if CAPITALISED.search(data):
+    frames = list(islice(_frames(checked_json(data)), FRAMES + 1))
+    if not frames:
+        raise NoFrame(_("The export holds no frame."))
+    if len(frames) > FRAMES:
+        raise too_many_values()
+    return frames
+
+
+def _frames(data: bytes) -> Iterable[Frame]:
+    if CAPITALISED.search(data) and b"layermark-design" not in data:
         data = retyped(data)
     if not data.lstrip().startswith(b"{"):
         decode_checked(data, Raw)
@@ -35,20 +48,16 @@ def frames_in(data: bytes) -> list[Frame]:
     if "nodeMap" in top or ("dsl" in top and "nodeMap" in parse(top["dsl"], dict[str, Raw])):
         raise InputError(_("This is the format of MasterGo's plugin API. Export the DSL, which has “nodes”."))
     if "dsl" in top or nodes == b"[":
-        frames = mastergo_frames(data)
-    elif "document" in top or nodes == b"{" or {"id", "type"} <= top.keys():
-        frames = figma_frames(data)
-    elif {"format", "root"} <= top.keys():
+        return mastergo_frames(data)
+    if "document" in top or nodes == b"{" or {"id", "type"} <= top.keys():
+        return figma_frames(data)
+    if {"format", "root"} <= top.keys():
         root = read_layers(data)
-        frames = [Frame(root.id, root.name, lambda: Export(root=root, name=root.name))]
-    elif "status" in top and (said := top.get("err") or top.get("message")):
+        return [Frame(root.id, root.name, lambda: Export(root=root, written=data, name=root.name))]
+    if "status" in top and (said := top.get("err") or top.get("message")):
         message: Any = decode_checked(bytes(said))
         raise InputError(_("This is an error reply, not a design: %(message).200s") % {"message": message})
-    else:
-        raise _unknown()
-    if not frames:
-        raise NoFrame(_("The export holds no frame."))
-    return frames
+    raise _unknown()
 
 
 def looks_like_a_design(data: bytes) -> bool:

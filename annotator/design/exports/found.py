@@ -4,12 +4,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+import msgspec
+
 from annotator.design import limits
 from annotator.design.entries import Entry
 from annotator.design.errors import InputError
 from annotator.design.files import File
 from annotator.design.images import Margins, Render
-from annotator.design.layers import Layer
+from annotator.design.jsonio import decode_json
+from annotator.design.layers import Layer, encode_layers
 from annotator.design.library import Library
 from annotator.design.text import _
 
@@ -24,6 +27,8 @@ class Export:
     id: str = ""
     """The id that it should get if that is free."""
     root: Layer
+    written: bytes = b""
+    """The layers.json that it came as, which may say more than `root` does."""
     name: str = ""
     origin: str = ""
     """The file that it came from, for reports."""
@@ -49,6 +54,11 @@ class Export:
     """A bundle's licence and credits."""
     notes: list[str] = field(default_factory=list)
     """What the user should know although the design was read."""
+
+    @property
+    def layers_file(self) -> bytes:
+        """Spacing and encoding make no difference, so that a file saved again is not a new version."""
+        return msgspec.json.encode(decode_json(self.written)) if self.written else encode_layers(self.root)
 
     @property
     def missing_assets(self) -> list[str]:

@@ -2,18 +2,28 @@
 
 import math
 import re
+from collections.abc import Iterator
 from functools import partial
 from typing import Any, Literal
 
-from msgspec import Raw, Struct
+from msgspec import Raw
 
 from annotator.design.errors import InputError
 from annotator.design.exports.found import Export, Frame
-from annotator.design.exports.nodes import Budget, Matrix, Number, finish, parse, sides, tidy_rect
+from annotator.design.exports.nodes import (
+    Matrix,
+    Number,
+    Shape,
+    check_node,
+    finish,
+    parse,
+    parse_tree,
+    sides,
+    tidy_rect,
+)
 from annotator.design.ids import linked_asset_path
 from annotator.design.layers import Layer, LayerType, Layout, Outline, SourceComponent, Style, check_layers
 from annotator.design.reference import keyword
-from annotator.design.text import _
 
 TYPES: dict[str, LayerType] = {
     "GROUP": "group",
@@ -38,10 +48,6 @@ Measure = str | Number | list[str | Number] | None
 """A number, or CSS lengths such as `0px 16px`."""
 Key = str | list[Any] | None
 """A key into `styles`, or the value itself."""
-
-
-class Shape(Struct, rename="camel", gc=False):
-    pass
 
 
 class Place(Shape):
@@ -118,15 +124,20 @@ class Dsl(Shape):
     nodes: list[Raw] = []
 
 
-def mastergo_frames(data: bytes) -> list[Frame]:
+def mastergo_frames(data: bytes) -> Iterator[Frame]:
     reply = parse(data, Dsl)
     dsl = reply.dsl or reply
-    roots = [(parse(raw, Named), raw) for raw in dsl.nodes]
-    return [Frame(root.id, root.name, partial(_export, raw, dsl.styles)) for root, raw in roots]
+    for raw in dsl.nodes:
+        try:
+            root = parse(raw, Named)
+        except InputError as error:
+            yield Frame.refused("", error)
+        else:
+            yield Frame(root.id, root.name, partial(_export, raw, dsl.styles))
 
 
 def _export(raw: Raw, styles: dict[str, Value]) -> Export:
-    node = parse(raw, Node)
+    node = parse_tree(raw, Node)
     converter = _Converter(styles)
     root = converter.layer(node, Matrix(), 0)
     root.visible = True
@@ -134,17 +145,14 @@ def _export(raw: Raw, styles: dict[str, Value]) -> Export:
     return Export(root=root, name=node.name, links={path: url for url, path in converter.paths.items()})
 
 
-class _Converter(Budget):
+class _Converter:
     def __init__(self, styles: dict[str, Value]) -> None:
-        super().__init__()
         self.styles = styles
         self.paths: dict[str, str] = {}
         self.uses: dict[str, int] = {}
 
     def layer(self, node: Node, matrix: Matrix, depth: int) -> Layer:
-        self.count(depth)
-        if not node.id:
-            raise InputError(_("A layer has no id."))
+        check_node(node.id, depth)
         place = node.layout_style or Place()
         width, height = place.width or 0.0, place.height or 0.0
         if depth:

@@ -4,19 +4,21 @@ import math
 from typing import Annotated, Any, NamedTuple, TypeVar
 
 import msgspec
-from msgspec import Meta, Raw
+from msgspec import Meta, Raw, Struct
 
 from annotator.design import limits
 from annotator.design.errors import InputError
 from annotator.design.geometry import Rect
-from annotator.design.jsonio import decode_json
-from annotator.design.layers import Layer, Sides, lean, too_many_layers
+from annotator.design.jsonio import decode_json, too_many_values
+from annotator.design.layers import Layer, Sides, Twig, lean
 from annotator.design.text import _
 
 T = TypeVar("T")
 Number = Annotated[float, Meta(ge=-1e12, le=1e12)]
 """Bounded, so that no sum or product of them is infinite."""
 LAYER_DEPTH = limits.JSON_DEPTH // 2 - 10
+RETYPED_OBJECTS = 1_000_000
+"""Retyping builds every object, also those that are otherwise skipped."""
 NAMED_BY_USERS = frozenset({"componentProperties", "properties", "styles", "components", "componentSets"})
 
 
@@ -66,18 +68,22 @@ class Matrix(NamedTuple):
         return None if values == [1, 0, 0, 1, 0, 0] else f"matrix({' '.join(f'{value:g}' for value in values)})"
 
 
-class Budget:
-    """Stops a conversion as soon as the tree is past a limit."""
+class Shape(Struct, rename="camel", gc=False):
+    """Some of an object's fields. The others are skipped unparsed."""
 
-    def __init__(self) -> None:
-        self.layers = 0
 
-    def count(self, depth: int) -> None:
-        self.layers += 1
-        if self.layers > limits.LAYERS:
-            raise too_many_layers()
-        if depth > LAYER_DEPTH:
-            raise InputError(_("Layers are nested more than %(limit)d levels deep.") % {"limit": LAYER_DEPTH})
+def parse_tree(raw: Raw, shape: type[T]) -> T:
+    """A frame's nodes. Too many are refused before any is built."""
+    if bytes(raw).count(b"{") > limits.LAYERS:
+        parse(raw, Twig).check_size()
+    return parse(raw, shape)
+
+
+def check_node(node_id: str, depth: int) -> None:
+    if not node_id:
+        raise InputError(_("A layer has no id."))
+    if depth > LAYER_DEPTH:
+        raise InputError(_("Layers are nested more than %(limit)d levels deep.") % {"limit": LAYER_DEPTH})
 
 
 def parse(raw: bytes | Raw, shape: type[T]) -> T:
@@ -101,6 +107,8 @@ def parse(raw: bytes | Raw, shape: type[T]) -> T:
 
 def retyped(data: bytes) -> bytes:
     """An export that a C# or Java program saved again, without its nulls and with its names starting small."""
+    if data.count(b"{") > RETYPED_OBJECTS:
+        raise too_many_values()
     return msgspec.json.encode(_retyped(decode_json(data), rename=True))
 
 

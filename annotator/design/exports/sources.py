@@ -2,10 +2,10 @@
 
 import posixpath
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import islice
 from pathlib import Path
 from urllib.parse import unquote
@@ -17,7 +17,7 @@ from annotator.design.exports.figma2code import REPORT, apply_report, read_parqu
 from annotator.design.exports.formats import frames_in, looks_like_a_design
 from annotator.design.exports.found import Export, Found, Frame, Part, Skipped
 from annotator.design.exports.pictures import USUAL_NAMES, by_name, image_key, name_key, take_any, take_named
-from annotator.design.files import File, Folder, open_files
+from annotator.design.files import File, Folder, disk_file, open_files
 from annotator.design.ids import make_id
 from annotator.design.jsonio import decode_json
 from annotator.design.text import _
@@ -27,19 +27,22 @@ PLAIN_STEMS = frozenset({"design", "processed_metadata", "data", "dsl", "export"
 """Names that say nothing about the design."""
 
 
-@contextmanager
-def open_source(path: Path) -> Iterator[list[Part]]:
-    """The parts of a source on disk. A JSON file is read together with the images and assets beside it."""
-    with ExitStack() as stack:
-        try:
-            if path.is_file() and path.suffix.lower() != ".zip":
-                beside = stack.enter_context(open_files(path.resolve().parent))
-                parts = _lone_file(beside, path.resolve().name, stack)
-            else:
-                parts = parts_of(stack.enter_context(open_files(path)), stack)
-        except InputError as error:
-            parts = [_refusal(path.name, str(error))]
-        yield parts
+def parts_on_disk(sources: Iterable[Path]) -> Iterator[tuple[Path, Part]]:
+    """Each source's parts, to be read as they come. A JSON file is read with the images and assets beside it."""
+    # A shell's `*.json` names every file of a folder, which is surveyed once for them all.
+    around = lru_cache(maxsize=2)(_around)
+    for source in sources:
+        with ExitStack() as stack:
+            try:
+                path = source.parent if source.name == MANIFEST and (source.parent / "designs").is_dir() else source
+                if path.is_file() and path.suffix.lower() != ".zip":
+                    place = around(path.parent, path.stem.lower() in PLAIN_STEMS)
+                    parts = place.file_parts(disk_file(path), stack)
+                else:
+                    parts = parts_of(stack.enter_context(open_files(path)), stack)
+            except InputError as error:
+                parts = [_refusal(source.name, str(error))]
+            yield from ((source, part) for part in parts)
 
 
 def parts_of(folder: Folder, stack: ExitStack) -> list[Part]:
@@ -54,15 +57,10 @@ def only_images(folder: Folder) -> bool:
     return bool(place.pictures) and not place.exports and not place.below
 
 
-def _lone_file(beside: Folder, name: str, stack: ExitStack) -> list[Part]:
-    file = beside.file(name)
-    if file is None:
-        return []
-    if _is_bundle(beside) and file is beside.file(MANIFEST):
-        return parts_of(beside, stack)
-    near: list[File | Folder] = [*beside.files, *filter(None, map(beside.folder, ("assets", "images")))]
-    place = _Place.survey(Folder(beside.name if file.stem.lower() in PLAIN_STEMS else "", lambda: near), "", None)
-    return place.file_parts(file, stack)
+def _around(path: Path, gives_id: bool) -> "_Place":
+    with open_files(path) as folder:
+        near: list[File | Folder] = [*folder.files, *filter(None, map(folder.folder, ("assets", "images")))]
+        return _Place.survey(Folder(folder.name if gives_id else "", lambda: near), "", None)
 
 
 def _refusal(origin: str, cause: str) -> Part:
@@ -126,6 +124,8 @@ class _Place:
             return [_refusal(origin, _("A zip inside a zip is not opened. Give it on its own."))]
         try:
             inside = stack.enter_context(open_files(stack.enter_context(file.open()), file.name))
+            if only_images(inside):
+                raise InputError(_("This zip holds only images. Import it on its own to attach them."))
             parts = _Place.survey(inside, f"{origin}/", None).parts(stack)
         except InputError as error:
             return [_refusal(origin, str(error))]
@@ -146,26 +146,29 @@ class _Place:
                 yield export
 
     def complete(self, export: Export, file: File, frame: Frame, only: bool, name_is_its_own: bool) -> None:
-        alone = only and self.holds_one_design
+        single = only and self.holds_one_export
+        alone = single and not self.has_designs_below
         export.id = make_id((alone and self.folder.name) or file.stem, "" if only else frame.id)
         names = [f"{file.stem}-{frame.id}", file.stem * only, frame.id, export.id, frame.name * name_is_its_own]
         # A frame's name may also be the name of another export here, whose image that would be.
         keys = [
             key for key in dict.fromkeys(map(name_key, names)) if key == name_key(file.stem) or key not in self.stems
         ]
-        self.find_image(export, [key for key in keys if key], alone)
+        self.find_image(export, [key for key in keys if key], single)
         if alone:
             export.add_assets(self.assets)
-            if (report := self.folder.file(REPORT)) and report is not file:
+            if (report := self.folder.file(REPORT)) and report.name != file.name:
                 apply_report(export, decode_json(report.read()))
         export.add_assets({path: found for path in export.missing_assets if (found := self.asset(path, export))})
 
-    def find_image(self, export: Export, keys: list[str], alone: bool) -> None:
+    def find_image(self, export: Export, keys: list[str], single: bool) -> None:
         """The nearest image wins. Further up, only a name that no export there has can be meant for this design."""
         if take_named(export, [picture for key in keys for picture in self.named.get(key, [])]):
             return
-        if alone:
-            take_any(export, {key: files for key, files in self.named.items() if key not in keys})
+        if single:
+            # Images of other names may be those of the designs in the folders below.
+            others = self.named.keys() & USUAL_NAMES if self.has_designs_below else self.named
+            take_any(export, {key: self.named[key] for key in others if key not in keys})
         place = self.above
         while place and not export.image:
             free = [key for key in keys if key not in place.stems and key not in PLAIN_STEMS]
@@ -179,13 +182,13 @@ class _Place:
         return self.folder.file(path) or self.loose_assets.get(stem.casefold())
 
     @cached_property
-    def holds_one_design(self) -> bool:
+    def holds_one_export(self) -> bool:
         designs = self.exports if len(self.exports) == 1 else filter(_holds_design, self.exports)
-        return len(list(islice(designs, 2))) <= 1 and not any(lower.has_designs for lower in self.below)
+        return len(list(islice(designs, 2))) <= 1
 
     @cached_property
-    def has_designs(self) -> bool:
-        return any(map(_holds_design, self.exports)) or any(lower.has_designs for lower in self.below)
+    def has_designs_below(self) -> bool:
+        return any(any(map(_holds_design, lower.exports)) or lower.has_designs_below for lower in self.below)
 
     @cached_property
     def stems(self) -> set[str]:
@@ -228,6 +231,7 @@ def _bundle_design(bundle: Bundle, design_id: str, origin: str) -> Iterator[Foun
     export = Export(
         id=design.id,
         root=design.root,
+        written=design.layers_file,
         name=listing.name or design.root.name,
         origin=origin,
         source=listing.source,
