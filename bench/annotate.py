@@ -17,7 +17,7 @@ from playwright.sync_api import expect
 from annotator.design.entries import KINDS, Entry
 from annotator.design.geometry import Rect, bounds
 from bench import shop_targets as shop
-from bench.editor import signed_in_page
+from bench.editor import PAINTED, signed_in_page
 from bench.seed import open_installation, seed_project, serving
 
 SLACK = 3
@@ -76,12 +76,13 @@ class Annotator:
         ids = [entry.id for entry in entries]
         for number, entry_id in enumerate(ids if ids != self.selected else []):
             row = self.editor.row(entry_id)
+            self.page.evaluate(PAINTED)
             self.scrolls += not row.count()
             for top in range(0, 4000, 300):
                 if row.count():
                     break
                 self.editor.list.evaluate("(list, top) => list.scrollTo(0, top)", top)
-                self.page.wait_for_timeout(100)
+                self.page.evaluate(PAINTED)
             self.click(row.locator(".title"), modifiers=["Control"] if number else [])
         self.selected = ids
 

@@ -12,7 +12,7 @@ from annotator import assistance
 from annotator.actions.suggestions import dismiss, load_t2, restore
 from annotator.api.entries import ChosenLayers, documented, get_annotation
 from annotator.design import limits
-from annotator.design.answers import ANSWER_BYTES
+from annotator.design.answers import ANSWER_BYTES, parse_answer
 from annotator.design.entries import Entry
 from annotator.openapi import schema_of
 from annotator.rest import Request, View, struct_response
@@ -81,8 +81,9 @@ class LoadOutput(View):
     def post(self, request: Request, annotation: int) -> HttpResponse:
         """Offer the entries of a T2 output as suggestions."""
         found = get_annotation(request.user, annotation)
-        upload = self.validated(T2OutputSerializer)["file"]
-        return struct_response(LoadedSuggestions(load_t2(request.user, found, upload.read(ANSWER_BYTES + 1))))
+        data = self.validated(T2OutputSerializer)["file"].read(ANSWER_BYTES + 1)
+        loaded = load_t2(request.user, found, data)
+        return struct_response(LoadedSuggestions(loaded, len(parse_answer(data)) - loaded))
 
 
 urlpatterns = [

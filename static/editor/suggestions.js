@@ -1,7 +1,7 @@
 /** The Suggestions tab. While it is open they are drawn as ghosts, and they count for nothing until accepted. */
 
 import { api, csrfToken } from "../js/http.js";
-import { gettext } from "../js/i18n.js";
+import { gettext, interpolate } from "../js/i18n.js";
 import { button, debounced, fill, h } from "./dom.js";
 import { EntryList } from "./entrylist.js";
 import { kindFilter } from "./filters.js";
@@ -70,7 +70,14 @@ export function mountSuggestions(space) {
     const body = new FormData();
     body.append("file", file.files[0]);
     file.value = "";
-    await api(page.urls.answer, null, { body, headers: { "X-CSRFToken": csrfToken() } }).then(load, space.explain);
+    const options = { body, headers: { "X-CSRFToken": csrfToken() } };
+    const reply = await api(page.urls.answer, null, options).catch(space.explain);
+    if (!reply) return;
+    const text = gettext(
+      "Loaded: %(loaded)s. Left out as malformed, repeated, not scored or on no layer: %(left_out)s.",
+    );
+    space.notify(interpolate(text, reply), reply.left_out ? "warning" : "success");
+    load();
   }
 
   const usable = () => space.editable && isOpen();

@@ -158,9 +158,9 @@ def test_a_t2_output_saved_with_a_byte_order_mark_becomes_suggestions_that_can_b
     def types():
         return {entry.get("type"): entry["id"] for entry in api.get(url("api-suggestions")).json()["suggestions"]}
 
-    answer = json.dumps({"components": [{"type": "Rate", "member_ids": ["price"]}]}).encode("utf-8-sig")
+    answer = json.dumps({"components": [{"type": "Rate", "member_ids": ["price"]}, {"type": 5}]}).encode("utf-8-sig")
     upload = {"file": SimpleUploadedFile("orders.json", answer)}
-    assert api.post(url("api-suggestions-load"), upload, format="multipart").json() == {"loaded": 1}
+    assert api.post(url("api-suggestions-load"), upload, format="multipart").json() == {"loaded": 1, "left_out": 1}
     api.post(url("api-suggestions-dismiss"), {"ids": [types()["Rate"]]})
     assert "Rate" not in types()
     api.post(url("api-suggestions-restore"))
