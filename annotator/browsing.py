@@ -1,5 +1,6 @@
 """Finding designs: the filters and bulk changes that the design browser and the API share."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import django_filters as filters
@@ -10,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from annotator.access import require_role
 from annotator.actions import designs as actions
+from annotator.design.entries import KINDS
 from annotator.design.errors import InputError
 from annotator.http import cleaned
 from annotator.models import Annotation, Design, Project, Role, Tag, User
@@ -84,7 +86,9 @@ def filter_designs(user: User, project: Project, query: QueryDict) -> QuerySet[D
 
 
 def design_rows(user: User, ids: list[int]) -> list[dict[str, Any]]:
-    """What a list shows of these designs, in their order: plain values, in three queries, and no layer tree."""
+    """What a list shows of these designs, in their order: plain values, and no layer tree.
+
+    The caller has checked that the user is staff."""
     designs = Design.objects.filter(pk__in=ids).values(
         *("id", "key", "name", "library", "source_url", "withdrawn_reason", "deleted_at", "version_id"),
         collection_name=F("collection__name"),
@@ -93,18 +97,29 @@ def design_rows(user: User, ids: list[int]) -> list[dict[str, Any]]:
     rows: dict[int, dict[str, Any]] = {row["id"]: {**row, "tag_rows": [], "annotations": []} for row in designs}
     for design, *tag in Tag.objects.filter(design__in=ids).values_list("design", "name", "value", "model_labelled"):
         rows[design]["tag_rows"].append(tag)
-    annotations = Annotation.objects.listed_for(user).filter(design__in=ids).order_by("-for_release", "pk")
-    for annotation in annotations.values(
-        *("id", "design", "state", "for_release"),
-        readable=readable_by(user),
+    for annotation in _annotation_rows(user, ids):
+        rows[annotation["design"]]["annotations"].append(annotation)
+    return [rows[pk] for pk in ids]
+
+
+def _annotation_rows(user: User, ids: list[int]) -> Iterator[dict[str, Any]]:
+    counts = [f"{kind}_count" for kind in KINDS]
+    annotations = Annotation.objects.filter(design__in=ids, design__deleted_at=None).order_by("-for_release", "pk")
+    rows = annotations.values(
+        *("id", "design", "state", "for_release", "blind", *counts),
         assignee_name=F("assignee__username"),
         reviewer_name=F("reviewer__username"),
-        entry_count=F("component_count") + F("group_count") + F("alignment_count") + F("position_count"),
-    ):
-        label = Annotation.State(annotation["state"]).label
-        count = annotation["entry_count"] if annotation["readable"] else None
-        rows[annotation["design"]]["annotations"].append({**annotation, "state_label": label, "entry_count": count})
-    return [rows[pk] for pk in ids]
+    )
+    readable = {row["id"]: True for row in rows if not row["blind"]}
+    # Staff may read all others, and the rule for blind ones takes as long to build as the rest of this.
+    if blind := [row["id"] for row in rows if row["blind"]]:
+        listed = Annotation.objects.listed_for(user).filter(pk__in=blind).annotate(readable=readable_by(user))
+        readable |= listed.values_list("pk", "readable")
+    labels = {state: str(Annotation.State(state).label) for state in {row["state"] for row in rows}}
+    for row in rows:
+        if row["id"] in readable:
+            count = sum(row[name] for name in counts) if readable[row["id"]] else None
+            yield {**row, "readable": readable[row["id"]], "state_label": labels[row["state"]], "entry_count": count}
 
 
 class SelectionForm(forms.Form):

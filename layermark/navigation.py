@@ -1,9 +1,10 @@
 """The sidebar: which of a project's pages each role is offered."""
 
+from functools import cache
 from typing import Any
 
 from django import template
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from annotator.access import roles_in
@@ -11,6 +12,7 @@ from annotator.models import STAFF, Project, Role
 
 register = template.Library()
 
+MARK = "987654321"
 EVERYONE = tuple(Role)
 MANAGER = (Role.MANAGER,)
 SECTIONS = [
@@ -44,6 +46,18 @@ SECTIONS = [
 ]
 
 
+@register.filter
+def url_of(argument: int | str, route: str) -> str:
+    """`{% url route argument %}` for an id or a slug, many times as fast: for the rows of a list."""
+    before, after = _around_argument(route)
+    return f"{before}{argument}{after}"
+
+
+@cache
+def _around_argument(route: str) -> list[str]:
+    return reverse(route, args=[MARK]).split(MARK)
+
+
 @register.inclusion_tag("sidebar.html", takes_context=True)
 def sidebar(context: template.RequestContext) -> dict[str, Any]:
     """A page names its `project`, and may name the route of its `section`; otherwise the first project shows."""
@@ -56,10 +70,7 @@ def sidebar(context: template.RequestContext) -> dict[str, Any]:
         links = []
         for route, label, allowed in pages:
             if project and roles.intersection(allowed):
-                try:
-                    url = reverse(route, args=[project.slug])
-                except NoReverseMatch:  # TEMPORARY
-                    continue
+                url = url_of(project.slug, route)
                 current = route == context.get("section") or request.path == url
                 links.append({"url": url, "label": label, "current": current})
         if links:

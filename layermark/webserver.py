@@ -1,5 +1,6 @@
 """The production web server."""
 
+import gc
 import resource
 from contextlib import suppress
 from typing import Any
@@ -38,4 +39,5 @@ class WebServer(BaseApplication):
             resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
         get_resolver().reverse_dict  # noqa: B018  Imports every view once, before the processes fork.
         connections.close_all()
+        gc.freeze()  # Or some requests would wait while the collector walks all that was imported.
         return application
