@@ -48,6 +48,9 @@ def main():
     parser.add_argument("--designs", type=int, default=PAPER_DESIGNS)
     designs = parser.parse_args().designs
     open_installation()
+    from django.core.files.storage import default_storage
+
+    from annotator import blobs
     from annotator.models import DesignVersion, Job
     from scoring.actions.exports import export_job
     from scoring.actions.releases import freeze_release
@@ -61,8 +64,13 @@ def main():
 
     export = release.exports.create(kind="bundle")
     job = Job.objects.create(actor=manager, params={"export": export.pk})
-    ours = best_seconds(lambda: export_job(job))
-    export.refresh_from_db()
+
+    def export_anew():
+        export_job(job)
+        export.refresh_from_db()
+        default_storage.delete(blobs.storage_name(export.digest))  # Or the next run would not have to store it.
+
+    ours = best_seconds(export_anew)
     print(f"The export job, with references, layers and libraries: {ours:.2f} s for {export.size / 1e6:.0f} MB")
 
     tenth = freeze_release(manager, project, "tenth", project.designs.filter(key__endswith="0"))

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from typing import Any
 
 import msgspec
 from django.db.models import QuerySet
@@ -178,8 +179,13 @@ def count_table(counts: dict[str, list[int]]) -> list[dict[str, str | int]]:
     ]
 
 
-def changes(earlier: Iterable[FrozenDesign], later: Iterable[FrozenDesign]) -> Changes:
-    before = {row.design_id: row for row in earlier}
+def _compared(release: Release) -> Iterator[Any]:
+    fields = ("design_id", "key", "reference", "design_version_id", "image", "library_version_id", "tags")
+    return release.designs.values_list(*fields, named=True).iterator()
+
+
+def changes(earlier: Release | None, later: Iterable[FrozenDesign]) -> Changes:
+    before = {row.design_id: row for row in _compared(earlier)} if earlier else {}
     found = Changes()
     for row in later:
         if not (old := before.pop(row.design_id, None)):
@@ -198,5 +204,4 @@ def changes(earlier: Iterable[FrozenDesign], later: Iterable[FrozenDesign]) -> C
 
 
 def changes_of(release: Release) -> Changes:
-    previous = release.previous()
-    return changes(previous.designs.all() if previous else (), release.designs.iterator(1000))
+    return changes(release.previous(), _compared(release))

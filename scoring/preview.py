@@ -65,7 +65,7 @@ def preview(project: Project, designs: QuerySet[Design]) -> Preview:
         without_members=[row.key for row in rows if row.round.reference.left_out],
         outdated=[row.key for row in rows if row.design_version_id != row.design.version_id],
         already_open=[row.key for row in rows if row.design_id in open_designs],
-        changes=freezing.changes(last.designs.all(), rows) if last else None,
+        changes=freezing.changes(last, rows) if last else None,
     )
 
 
