@@ -3,6 +3,7 @@
 from typing import Self
 
 from django.db import models
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -24,7 +25,7 @@ class Cause(models.TextChoices):
 
 class NoteQuerySet(models.QuerySet["Note"]):
     def for_user(self, user: User) -> Self:
-        return self.filter(round__annotation__in=Annotation.objects.for_user(user))
+        return self.filter(Exists(Annotation.objects.for_user(user).filter(pk=OuterRef("round__annotation"))))
 
     def on(self, annotation: Annotation) -> Self:
         return self.filter(round__annotation=annotation)

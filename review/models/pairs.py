@@ -3,6 +3,7 @@
 from typing import Self
 
 from django.db import models
+from django.db.models import Exists, OuterRef
 
 from annotator.models import Annotation, Design, User
 
@@ -11,7 +12,7 @@ class PairQuerySet(models.QuerySet["Pair"]):
     def for_user(self, user: User) -> Self:
         """A pair shows to those for whom both sides are listed. They can read them once it has `counts`."""
         visible = Annotation.objects.listed_for(user)
-        return self.filter(first__in=visible, second__in=visible)
+        return self.filter(*(Exists(visible.filter(pk=OuterRef(side))) for side in ("first", "second")))
 
 
 class Pair(models.Model):

@@ -13,7 +13,7 @@ from annotator.models import Annotation, Design, DesignVersion, Project, User
 
 class RoundQuerySet(models.QuerySet["Round"]):
     def for_user(self, user: User) -> Self:
-        return self.filter(annotation__in=Annotation.objects.for_user(user))
+        return self.filter(Exists(Annotation.objects.for_user(user).filter(pk=OuterRef("annotation"))))
 
     def current(self) -> Self:
         """Each annotation's latest round."""
