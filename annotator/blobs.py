@@ -2,7 +2,8 @@
 
 import hashlib
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
@@ -11,6 +12,9 @@ from typing import IO, Any
 
 from django.core.files import File
 from django.core.files.storage import default_storage
+
+WRITERS = 16
+"""A write mostly waits for the disk or the network, and writes that wait together share the wait."""
 
 
 def storage_name(digest: str) -> str:
@@ -27,6 +31,12 @@ def put(content: bytes | IO[bytes] | File) -> str:
     if not default_storage.exists(storage_name(digest)):
         default_storage.save(storage_name(digest), file)
     return digest
+
+
+def put_all(contents: Iterable[bytes]) -> list[str]:
+    """Store a batch that fits in memory. The digests are in its order."""
+    with ThreadPoolExecutor(WRITERS) as pool:
+        return list(pool.map(put, contents))
 
 
 def open_blob(digest: str) -> Any:

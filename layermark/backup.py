@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from itertools import islice
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -31,11 +32,15 @@ def back_up(folder: Path) -> int:
     # Files are stored before the rows that name them, so all that the snapshot names is there.
     part = _snapshot(folder)
     files = WholeFileStorage(folder / "files")
-    missing = [name for name in _file_names(default_storage) if not files.exists(name)]
-    for name in missing:
+    missing = {*_file_names(default_storage)}.difference(_file_names(files))
+
+    def copy(name: str) -> None:
         # The upload of an import is the one file that goes away, when the import ends.
         with suppress(FileNotFoundError), default_storage.open(name) as file:
             files.save(name, file)
+
+    with ThreadPool(blobs.WRITERS) as pool:
+        pool.map(copy, missing)
     part.replace(folder / DATABASE)
     return len(missing)
 
