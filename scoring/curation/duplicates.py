@@ -43,15 +43,14 @@ def dinov2() -> Embedder:
     """The encoder of VES. It keeps only an image's central square, so it is given the whole page squeezed to one."""
     from scoring.engine.visual.encoder import ENCODER, EncoderUnavailable, load_encoder
 
-    try:
-        encoder = load_encoder()
-    except EncoderUnavailable as error:
-        raise InputError(str(error)) from error
-    return Embedder(
-        f"{ENCODER} squeezed",
-        DINOV2_THRESHOLD,
-        lambda images: encoder.embed([image.resize((256, 256), Image.Resampling.BICUBIC) for image in images]),
-    )
+    def embed(images: Sequence[Image.Image]) -> Vectors:
+        try:
+            encoder = load_encoder()  # Only now: a search on stored embeddings needs no PyTorch.
+        except EncoderUnavailable as error:
+            raise InputError(str(error)) from error
+        return encoder.embed([image.resize((256, 256), Image.Resampling.BICUBIC) for image in images])
+
+    return Embedder(f"{ENCODER} squeezed", DINOV2_THRESHOLD, embed)
 
 
 def clip(name: str) -> Embedder:
