@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
-from django.db.models import Count, F, FilteredRelation, Q, QuerySet, Sum
+from django.db.models import Count, Exists, F, FilteredRelation, OuterRef, Q, QuerySet, Sum
 from django.utils import timezone
 from msgspec import Struct
 
@@ -87,15 +87,24 @@ def dashboard(project: Project, collection: Collection | None = None, approved_o
     annotations = Annotation.objects.filter(design__in=designs.active(), for_release=True)
     approved = annotations.filter(state=Annotation.State.APPROVED)
 
-    reviewed = Round.objects.current().filter(annotation__in=approved).exclude(origin=Round.Origin.IMPORTED)
+    states, unassigned, people = dict.fromkeys(STATES, 0), 0, _people(events)
+    holdings = annotations.values_list("state", "assignee__username")
+    for state, name, number, entries in holdings.annotate(Count("pk"), entry_total=Sum(ENTRY_COUNT)):
+        states[state] += number
+        if not name:
+            unassigned += number * (state in Annotation.EDITABLE)
+        elif state == Annotation.State.APPROVED:
+            person = people.setdefault(name, Throughput(name))
+            person.approved_designs, person.approved_entries = number, entries
+
     notes = Note.objects.filter(round__annotation__design__in=designs, round__verdict=Round.Verdict.RETURNED)
     withdrawn = designs.exclude(withdrawn_reason="").count()
     return Dashboard(
-        states=dict.fromkeys(STATES, 0) | dict(_tally(annotations, "state")) | {"withdrawn": withdrawn},
-        unassigned=annotations.filter(state__in=Annotation.EDITABLE, assignee=None).count(),
-        rounds_needed={returns + 1: count for returns, count in sorted(_tally(reviewed, "returns"))},
+        states=states | {"withdrawn": withdrawn},
+        unassigned=unassigned,
+        rounds_needed=_rounds_needed(events, states["approved"]),
         causes=dict.fromkeys(Cause.values, 0) | dict(_tally(notes, "cause")),
-        people=_people(events, approved),
+        people=[people[name] for name in sorted(people)],
         weeks=_weeks(events),
         dataset=_dataset(approved if approved_only else annotations),
     )
@@ -119,11 +128,25 @@ def _tally(rows: QuerySet, *fields: str) -> list[Any]:
     return list(rows.order_by().values(*fields).annotate(number=Count("*")).values_list(*fields, "number"))
 
 
-def _people(events: QuerySet[Event], approved: QuerySet[Annotation]) -> list[Throughput]:
+def _rounds_needed(events: QuerySet[Event], approved: int) -> dict[int, int]:
+    """From events, since a round's row is as large as its entries. Imported references needed no review."""
+    finished = events.filter(
+        annotation__in=Annotation.objects.filter(state=Annotation.State.APPROVED),
+        design__deleted_at=None,
+        design__withdrawn_reason="",
+    )
+    submitted = Exists(Event.objects.filter(annotation=OuterRef("annotation"), verb="submitted"))
+    imported = finished.filter(~submitted, verb="approved_import").values("annotation").distinct().count()
+    needed = Counter(returns + 1 for _annotation, returns in _tally(finished.filter(verb="returned"), "annotation"))
+    needed[1] = approved - imported - needed.total()
+    return dict(sorted((+needed).items()))
+
+
+def _people(events: QuerySet[Event]) -> dict[str, Throughput]:
     verdicts = (*APPROVALS, "returned")
     lately, submitted = Q(at__gte=timezone.now() - timedelta(days=RECENT_DAYS)), Q(verb="submitted")
     steps = events.filter(verb__in=("submitted", *verdicts)).values(name=F("actor__username"))
-    people = {
+    return {
         row["name"]: Throughput(**row)
         for row in steps.annotate(
             submitted=Count("pk", filter=submitted),
@@ -132,11 +155,6 @@ def _people(events: QuerySet[Event], approved: QuerySet[Annotation]) -> list[Thr
             reviewed_lately=Count("pk", filter=~submitted & lately),
         )
     }
-    authors = approved.exclude(assignee=None).values_list("assignee__username")
-    for name, designs, entries in authors.annotate(Count("pk"), entry_total=Sum(ENTRY_COUNT)):
-        person = people.setdefault(name, Throughput(name))
-        person.approved_designs, person.approved_entries = designs, entries
-    return [people[name] for name in sorted(people)]
 
 
 def _weeks(events: QuerySet[Event]) -> list[Week]:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
 from django.http import FileResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
@@ -12,7 +13,7 @@ from rest_framework.response import Response
 
 from annotator.access import get_project
 from annotator.browsing import CHANGES, DesignFilter, design_rows, filter_designs
-from annotator.models import STAFF, Design, Role
+from annotator.models import STAFF, Collection, Design, Role
 from annotator.rest import Id, ListView, Request, View
 from annotator.views.media import TYPES, version_file
 
@@ -64,6 +65,12 @@ class DesignsChangedSerializer(serializers.Serializer):
     changed = serializers.IntegerField()
 
 
+class CollectionSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Collection
+        fields = ["id", "name"]
+
+
 class Designs(ListView):
     serializer_class = DesignSerializer
     filterset_class = DesignFilter
@@ -72,6 +79,13 @@ class Designs(ListView):
         designs = filter_designs(request.user, get_project(request.user, project, *STAFF), request.query_params)
         ids: Any = self.paginate_queryset(designs.values_list("pk", flat=True))
         return self.get_paginated_response(DesignSerializer(design_rows(request.user, ids), many=True).data)
+
+
+class Collections(ListView):
+    serializer_class = CollectionSerializer
+
+    def get_queryset(self) -> QuerySet[Collection]:
+        return get_project(self.request.user, self.kwargs["project"], *STAFF).collections.all()
 
 
 class OneDesign(View):
@@ -101,6 +115,7 @@ class VersionFile(View):
 urlpatterns = [
     path("projects/<slug:project>/designs/", Designs.as_view(), name="api-design-list"),
     path("projects/<slug:project>/designs/change/", ChangeDesigns.as_view(), name="api-design-change"),
+    path("projects/<slug:project>/collections/", Collections.as_view(), name="api-collection-list"),
     path("designs/<int:design>/", OneDesign.as_view(), name="api-design"),
     *(
         path(

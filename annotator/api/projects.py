@@ -5,13 +5,13 @@ from typing import Any
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.urls import path
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers
 from rest_framework.response import Response
 
 from annotator.access import get_project
 from annotator.actions import projects, team
-from annotator.models import Invitation, Project, Role
+from annotator.models import STAFF, Invitation, Project, Role
 from annotator.rest import ListView, Request, View
 
 
@@ -20,6 +20,14 @@ class ProjectSerializer(serializers.ModelSerializer):
         model = Project
         fields = ["slug", "name", "default_library", "created_at"]
         read_only_fields = ["slug", "default_library"]
+
+
+class ProjectQuery(serializers.Serializer):
+    deleted = serializers.BooleanField(default=False, help_text="List the deleted projects that you can restore.")
+
+
+class GuidelinesSerializer(serializers.Serializer):
+    guidelines = serializers.CharField(allow_blank=True)
 
 
 class SettingsSerializer(serializers.ModelSerializer):
@@ -44,10 +52,15 @@ class InvitationSerializer(RolesSerializer):
     link = serializers.URLField(required=False, help_text="Only in the reply that makes the invitation.")
 
 
+@extend_schema_view(get=extend_schema(parameters=[ProjectQuery]))
 class Projects(ListView):
     serializer_class = ProjectSerializer
 
     def get_queryset(self) -> QuerySet[Project]:
+        query = ProjectQuery(data=self.request.query_params)
+        query.is_valid(raise_exception=True)
+        if query.validated_data["deleted"]:
+            return Project.objects.including_deleted(self.request.user, Role.MANAGER).exclude(deleted_at=None)
         return Project.objects.for_user(self.request.user)
 
     @extend_schema(responses={201: ProjectSerializer})
@@ -87,6 +100,13 @@ class Settings(View):
         found = get_project(request.user, project, Role.MANAGER)
         projects.change_project(request.user, found, **self.validated(SettingsSerializer, partial=True))
         return Response(SettingsSerializer(found).data)
+
+
+class Guidelines(View):
+    serializer_class = GuidelinesSerializer
+
+    def get(self, request: Request, project: str) -> Response:
+        return Response(GuidelinesSerializer(get_project(request.user, project, *STAFF)).data)
 
 
 class Members(ListView):
@@ -141,6 +161,7 @@ urlpatterns = [
     path("projects/<slug:project>/", OneProject.as_view(), name="api-project"),
     path("projects/<slug:project>/restore/", Restore.as_view(), name="api-project-restore"),
     path("projects/<slug:project>/settings/", Settings.as_view(), name="api-project-settings"),
+    path("projects/<slug:project>/guidelines/", Guidelines.as_view(), name="api-project-guidelines"),
     path("projects/<slug:project>/members/", Members.as_view(), name="api-member-list"),
     path("projects/<slug:project>/members/<int:user>/", Member.as_view(), name="api-member"),
     path("projects/<slug:project>/invitations/", Invitations.as_view(), name="api-invitation-list"),

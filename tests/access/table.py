@@ -130,6 +130,7 @@ TABLE = [
 
     # Projects, teams and jobs
     *may(MEMBERS, "GET project-home api-project"),
+    *may(STAFF, "GET api-project-guidelines"),
     *may(MANAGERS, "GET,POST project-settings", "GET,PATCH api-project-settings", data=NAME),
     *may(MANAGERS, "POST project-delete +project-restore invitation-revoke", "DELETE api-project api-invitation"),
     *may(MANAGERS, "GET,POST team api-invitation-list", "POST member-change", data={"roles": ["reviewer"]}),
@@ -154,7 +155,7 @@ TABLE = [
 
     # Designs
     *may(STAFF, "GET +design-list +dashboard design-detail api-design design-actions +design-timeline api-flag-list"),
-    *may(STAFF, "GET +design-image +design-layers design-thumbnail api-layers"),
+    *may(STAFF, "GET +design-image +design-layers design-thumbnail api-layers api-collection-list"),
     *may(STAFF, "POST api-members api-alignment", data=PLACE),
     *may(MANAGERS, "POST +design-change", data=lambda ids: {"change": "delete", "all": True, "designs": [ids.design]}),
     *may(IN_THE_FLOW, "POST +design-withdraw", data=REASON),

@@ -27,7 +27,7 @@ def names_read(request):
         for method in ("__getitem__", "__contains__", "getlist"):
             patch.setattr(QueryDict, method, watched(getattr(QueryDict, method)))
         request()
-    return names - {"csrfmiddlewaretoken"}
+    return names - {"csrfmiddlewaretoken", None}
 
 
 def changes(row, names):

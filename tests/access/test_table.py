@@ -114,7 +114,9 @@ def test_a_deleted_project_is_hidden_from_everyone_until_a_manager_restores_it(w
 
     url = address("api-project-restore", world.ids())
     restores = {name for name in MEMBERS if outcome(world.call(name, "POST", "api-project-restore", url)) == "allowed"}
-    assert restores == MANAGERS
+    url = address("api-project-list", None) + "?deleted=true"
+    finds = {name for name in MEMBERS if world.call(name, "GET", "api-project-list", url).json()["count"]}
+    assert restores == finds == MANAGERS
     assert world.call("anonymous", "GET", "invitation", address("invitation", world.ids())).status_code == 404
     for route in ("api-inbox", "api-job-list", "api-project-list"):
         for person in ("annotator", "submitter", "manager"):
