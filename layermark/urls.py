@@ -2,7 +2,6 @@
 
 import pkgutil
 from importlib import import_module
-from importlib.util import find_spec
 
 from django.urls import URLPattern, include, path
 
@@ -14,15 +13,10 @@ APPS = ("annotator", "review", "scoring", "scoring.curation", "scoring.generatio
 def routes(part: str) -> list[URLPattern]:
     found = []
     for app in APPS:
-        if not (find_spec(app) and find_spec(f"{app}.{part}")):
-            continue
         package = import_module(f"{app}.{part}")
         found += getattr(package, "urlpatterns", [])
         for module in pkgutil.iter_modules(getattr(package, "__path__", [])):
-            try:
-                found += getattr(import_module(f"{package.__name__}.{module.name}"), "urlpatterns", [])
-            except Exception as error:  # TEMPORARY
-                print(f"!! routes of {package.__name__}.{module.name} are skipped: {error!r}")
+            found += getattr(import_module(f"{package.__name__}.{module.name}"), "urlpatterns", [])
     return found
 
 

@@ -487,7 +487,7 @@ class Migration(migrations.Migration):
                     "method",
                     models.CharField(
                         choices=[
-                            ("direct", "Direct prompting: React, or T2's answer"),
+                            ("direct", "Direct prompting"),
                             ("direct-image", "HTML from the image"),
                             ("direct-metadata", "HTML from the metadata"),
                             ("direct-both", "HTML from the image and metadata"),
