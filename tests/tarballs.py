@@ -14,11 +14,13 @@ export interface PillProps {
   round?: boolean;
   busy?: boolean;
   options?: { label: string }[];
+  value?: string | { label: string }[];
   children?: ReactNode;
   onPress?: () => void;
 }
 export declare const Pill: FC<PillProps> & { Dot: FC<{ size?: number }> };
 export declare function Stack(props: { gap?: number }): JSX.Element;
+export declare const Grid: { Row: FC<{ gutter?: number }> };
 export declare const THEME_NAME: string;
 export declare function useTheme(): null;
 """,

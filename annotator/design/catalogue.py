@@ -83,6 +83,9 @@ def _complete(
 ) -> None:
     props = component.props
     for name, prop in props.items():
+        if name in ("value", "defaultValue") and prop.kind == "options":
+            # A Select may take labelled values too, but a design shows only its text.
+            prop.kind, prop.label_key = "text", ""
         if prop.default is UNSET:
             prop.default = inherited.get(name, UNSET)
         if prop.default is not UNSET and not _allows(prop, prop.default):

@@ -18,7 +18,7 @@ from annotator.design.text import _
 TARBALL_BYTES = 64 * limits.MIB
 UNPACKED_BYTES = 1024 * limits.MIB
 MANIFEST_BYTES = limits.MIB
-PLAIN_CONTAINERS = ["Box", "Stack", "HStack", "VStack", "Container", "ThemeProvider"]
+PLAIN_CONTAINERS = ["Box", "Stack", "HStack", "VStack", "Container", "ThemeProvider", "Grid.*"]
 """Beside those of the built-in libraries."""
 
 

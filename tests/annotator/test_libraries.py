@@ -93,7 +93,7 @@ def test_only_an_administrator_adds_a_library_and_never_under_a_built_in_name(ca
 def test_a_tarball_becomes_an_approved_library_and_one_without_declarations_says_so(eager, project, cast, client_for):
     client, url = client_for(cast.admin), reverse("library-list", args=["shop"])
     page = client.post(url, {"tarball": SimpleUploadedFile("ui.tgz", pack())}, follow=True)
-    assert b"<h2>Pill</h2>" in page.content
+    assert b"<h2>Grid.Row</h2>" in page.content
     assert current_version(project, "acme-ui").approved
     page = client.post(url, {"tarball": SimpleUploadedFile("ui.tgz", pack({"index.js": ""}))}, follow=True)
     assert b"describe no React component" in page.content

@@ -122,11 +122,12 @@ def test_a_teams_library_is_catalogued_and_installed_once_without_running_its_sc
     library = build_library("acme", "@acme/ui", "1.2.0", tarball)
 
     assert library.packages == {"@acme/ui": "1.2.0", "react": "18.3.1", "react-dom": "18.3.1"}
-    assert list(library.components) == ["Pill", "Pill.Dot", "Stack"]
-    assert (library.aliases, library.plain_containers) == ({"Dot": "Pill.Dot"}, ["Stack"])
+    assert list(library.components) == ["Grid.Row", "Pill", "Pill.Dot", "Stack"]
+    assert library.aliases == {"Dot": "Pill.Dot", "Row": "Grid.Row"}
+    assert library.plain_containers == ["Grid.Row", "Stack"]
     props = library.components["Pill"].props
     kinds = {"children": "text", "options": "options", "tone": "enum", "round": "boolean", "busy": "boolean"}
-    assert {name: prop.kind for name, prop in props.items()} == kinds
+    assert {name: prop.kind for name, prop in props.items()} == kinds | {"value": "text"}
     assert (props["tone"].values, props["tone"].doc) == (["calm", "loud"], "How loud it is.")
     assert library.defaults("Pill") == {"tone": "calm", "round": True, "busy": False}
 
