@@ -140,10 +140,12 @@ def selected_designs(user: User, project: Project, data: QueryDict) -> QuerySet[
 
 
 CHANGES: dict[str, Any] = {
-    "collection": lambda *target, name, value: actions.move_to_collection(*target, name),
-    "tag": lambda *target, name, value: actions.set_tag(*target, name, value),
-    "library": lambda *target, name, value: actions.set_library(*target, name),
-    "delete": lambda *target, name, value: actions.set_deleted(*target, True),
-    "restore": lambda *target, name, value: actions.set_deleted(*target, False),
+    "collection": lambda actor, project, designs, name, value: actions.move_to_collection(
+        actor, project, designs, name
+    ),
+    "tag": lambda actor, project, designs, name, value: actions.set_tag(actor, project, designs, name, value),
+    "library": lambda actor, project, designs, name, value: actions.set_library(actor, project, designs, name),
+    "delete": lambda actor, project, designs, name, value: actions.set_deleted(actor, project, designs, True),
+    "restore": lambda actor, project, designs, name, value: actions.set_deleted(actor, project, designs, False),
 }
 """Bulk changes by name. Each takes the actor, the project and the designs."""

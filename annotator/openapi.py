@@ -47,7 +47,8 @@ class AutoSchema(openapi.AutoSchema):
     def get_operation(self, *args: Any, **kwargs: Any) -> dict[str, Any] | None:
         # Querysets need a user, which a schema has not. Only filters read the model, and they know theirs.
         filters = getattr(self.view, "filterset_class", None)
-        self.view.queryset = ((filters and filters._meta.model) or Project).objects.none()
+        model: Any = (filters and filters._meta.model) or Project
+        self.view.queryset = model.objects.none()  # type: ignore[attr-defined]
         operation = super().get_operation(*args, **kwargs)
         if operation:
             content = {"application/json": {"schema": schema_of(Error)}}

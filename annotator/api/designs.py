@@ -75,7 +75,7 @@ class Designs(ListView):
     serializer_class = DesignSerializer
     filterset_class = DesignFilter
 
-    def list(self, request: Any, project: str) -> Response:  # type: ignore[override]
+    def list(self, request: Any, project: str) -> Response:
         designs = filter_designs(request.user, get_project(request.user, project, *STAFF), request.query_params)
         ids: Any = self.paginate_queryset(designs.values_list("pk", flat=True))
         return self.get_paginated_response(DesignSerializer(design_rows(request.user, ids), many=True).data)

@@ -22,7 +22,7 @@ def _either_side(condition: Q) -> Exists:
 
 def readable_by(user: User) -> Q:
     """For annotations that are listed for the user: whether they may also read the entries."""
-    return Q(blind=False) | Q(assignee=user) | ~_either_side(UNSUBMITTED)
+    return Q(blind=False) | Q(assignee=user) | ~Q(_either_side(UNSUBMITTED))
 
 
 class AnnotationQuerySet(models.QuerySet["Annotation"]):

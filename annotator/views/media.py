@@ -1,7 +1,6 @@
 """A design version's files, for the project's staff."""
 
 from django.http import FileResponse, Http404
-from django.shortcuts import get_object_or_404
 from django.urls import path
 from django.views.decorators.http import require_safe
 
@@ -13,8 +12,8 @@ TYPES = {"image": "image/png", "thumbnail": "image/webp", "layers": "application
 
 @require_safe
 def version_file(request: Request, design_version: int, part: str) -> FileResponse:
-    versions = DesignVersion.objects.for_user(request.user).values_list(part, flat=True)
-    if not (digest := get_object_or_404(versions, pk=design_version)):
+    versions = DesignVersion.objects.for_user(request.user).filter(pk=design_version)
+    if not (digest := versions.values_list(part, flat=True).first()):
         raise Http404
     return blob_response(digest, TYPES[part])
 

@@ -32,8 +32,8 @@ class SettingsForm(forms.ModelForm):
         fields = projects.SETTINGS
         help_texts = {"guidelines": _("Annotators and reviewers read these in the editor.")}
 
-    def __init__(self, *args: Any, instance: Project) -> None:
-        super().__init__(*args, instance=instance)
+    def __init__(self, data: Any, instance: Project) -> None:
+        super().__init__(data, instance=instance)
         choices = [(name, name) for name in library_names(instance)] + [("", _("None"))]
         self.fields["default_library"].choices = choices  # type: ignore[attr-defined]
 
