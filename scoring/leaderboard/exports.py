@@ -29,7 +29,7 @@ def as_csv(board: Leaderboard, _columns: str) -> bytes:
         [*head, *Score.__struct_fields__],
         (
             [
-                *(board.release, board.slice, table.task, table.rules, table.after_opening),
+                *(board.release, board.slice_title, table.task, table.rules, table.after_opening),
                 *(row.rank, row.run, row.model, row.team, key, *msgspec.structs.astuple(score)),
             ]
             for table in board.tables
@@ -91,7 +91,7 @@ def export_response(board: Leaderboard, name: str, columns: str) -> HttpResponse
 
 def _caption(board: Leaderboard, table: Table) -> str:
     designs = _("Designs: %(count)d") % {"count": board.designs}
-    return ". ".join(filter(None, (table.title, board.release, board.slice, designs, *table.remarks)))
+    return ". ".join(filter(None, (table.title, board.release, board.slice_title, designs, *table.remarks)))
 
 
 def _cells(table: Table, name: str, plain: Callable[[str], str], bold: Callable[[str], str]) -> Iterator[list[str]]:

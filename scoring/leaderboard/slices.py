@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
+from django.utils.translation import gettext as _
+
 from annotator.design.bundle import Listing, tag_texts
 from scoring.models import Release
 
@@ -17,6 +19,11 @@ class Slices(NamedTuple):
     """The designs' ids, in the order of a summary's rows."""
     places: dict[str, list[int]]
     """The rows of each `tag=value`."""
+    model_labelled: set[str]
+    """The slices that hold a design by a model's word."""
+
+    def title(self, name: str) -> str:
+        return _("%(tag)s (model-labelled)") % {"tag": name} if name in self.model_labelled else name
 
     def allowed(self, readable: bool) -> dict[str, list[int]]:
         return {
@@ -38,10 +45,11 @@ class Slices(NamedTuple):
 @lru_cache(8)
 def slices_of(release: Release, _content: str) -> Slices:
     """Give the release's hash too: a key may be used again, for instance after a backup is restored."""
-    designs = dict(release.designs.values_list("key", "tags").iterator(2000))
-    keys = sorted(designs)
-    places = defaultdict(list)
-    for place, key in enumerate(keys):
-        for tag, value in tag_texts(Listing(id=key, tags=designs[key])).items():
+    designs = sorted(release.designs.values_list("key", "tags", "model_labelled").iterator(2000))
+    places, model_labelled = defaultdict(list), set()
+    for place, (key, tags, by_model) in enumerate(designs):
+        for tag, value in tag_texts(Listing(id=key, tags=tags)).items():
             places[f"{tag}={value}"].append(place)
-    return Slices(keys, dict(sorted(places.items())))
+            if tag in by_model:
+                model_labelled.add(f"{tag}={value}")
+    return Slices([design[0] for design in designs], dict(sorted(places.items())), model_labelled)

@@ -74,6 +74,8 @@ class Leaderboard(Struct):
     release: str
     hash: str
     slice: str
+    slice_title: str
+    """It also says whether the tag is model-labelled."""
     designs: int
     slices: dict[str, int]
     """The slices on offer, with their number of designs."""
@@ -100,6 +102,7 @@ def leaderboard(board: Board, sort: str = "f1", columns: str = "all") -> Leaderb
         release=board.release.name,
         hash=board.release.hash,
         slice=board.slice,
+        slice_title=board.slices.title(board.slice),
         designs=len(board.places),
         slices=board.slices.listed(board.readable),
         tables=[_table(board, groups[key], sort, columns) for key in sorted(groups)],

@@ -63,12 +63,12 @@ def page(request: Request, project: str, template: str, fill: Callable[[Board, C
         board = Board(request.user, release, query["slice"])
     if query["export"]:
         return export_response(leaderboard(board, query["sort"]), query["export"], query["columns"] or "paper")
-    chosen = {board.slice: len(board.places)} if board.slice else {}
+    offered = board.slices.listed(board.readable) | ({board.slice: len(board.places)} if board.slice else {})
     context |= {
         "board": board,
         "release": release,
         "releases": releases,
-        "slices": list((board.slices.listed(board.readable) | chosen).items()),
+        "slices": [(name, board.slices.title(name), size) for name, size in offered.items()],
         "tabs": [(reverse(route, args=[found.slug]), label) for route, label in TABS.items()],
         "kept": urlencode({"release": str(release.pk), "slice": board.slice}),
         "query": query,

@@ -170,8 +170,21 @@ def test_a_sealed_release_gives_a_team_nothing_by_design_type_or_small_slice(eag
     assert all(word in pages for word in (b"Switch", b"cart", b"probe"))
 
 
+def test_a_slice_says_when_its_tag_is_model_labelled(cast, release, finished, client_for):
+    finished("Model", [PERFECT] * 3)
+    release.designs.update(tags={"content": "Others", "domain": "B"})
+    release.designs.filter(key=KEYS[0]).update(model_labelled=["content"])
+    client = client_for(cast.manager)
+    page = client.get(reverse("leaderboard", args=["shop"])).text
+    assert "content=Others (model-labelled) (3)" in page
+    assert "domain=B (3)" in page
+    for form in ("csv", "json", "markdown", "latex"):
+        query = {"slice": "content=Others", "export": form}
+        assert "(model-labelled)" in client.get(reverse("leaderboard", args=["shop"]), query).text
+
+
 def test_a_sealed_slice_needs_enough_designs_on_both_sides():
-    found = slices.Slices(["key"] * 60, {f"size={size}": [0] * size for size in (19, 20, 40, 41)})
+    found = slices.Slices(["key"] * 60, {f"size={size}": [0] * size for size in (19, 20, 40, 41)}, set())
 
     assert list(found.listed(readable=False).values()) == [20, 40]
 
