@@ -63,6 +63,7 @@ class Handler(BaseHTTPRequestHandler):
         with self.server.lock:
             self.server.requests.append(body)
             self.server.keys.append(self.headers["Authorization"])
+            self.server.last_headers = self.headers
             step = self.server.steps.pop(0) if len(self.server.steps) > 1 else self.server.steps[0]
         (completion(step) if isinstance(step, str) else step)(self, body)
 

@@ -23,6 +23,7 @@ LONGEST_PAUSE = 120.0
 REPLY_CHARACTERS = 10_000_000
 TIMEOUT_STATUSES = (408, 504, 524)
 HOPELESS_STATUSES = (401, 402, 404, 405)
+SENT_HEADERS = {"host", "accept", "accept-encoding", "content-length", "content-type", "user-agent"}
 OWN_PARAMETERS = ("model", "messages", "stream", "stream_options", "n", "max_tokens", "max_completion_tokens")
 
 
@@ -115,12 +116,17 @@ class Transport:
         """Which of `max_tokens` and `temperature` the model turned out not to take."""
         self._client = openai.OpenAI(
             base_url=connection.url,
-            # Given no key, the client would send this endpoint the one in OPENAI_API_KEY.
             api_key=connection.key or "none",
             max_retries=0,
             timeout=connection.timeout,
-            http_client=openai.DefaultHttpxClient(follow_redirects=False),
+            http_client=openai.DefaultHttpxClient(follow_redirects=False, event_hooks={"request": [self._own_headers]}),
         )
+
+    def _own_headers(self, request: Any) -> None:
+        """The client adds keys and headers from OPENAI_ variables, which are not meant for this endpoint."""
+        for name in set(request.headers) - SENT_HEADERS:
+            del request.headers[name]
+        request.headers["Authorization"] = f"Bearer {self._client.api_key}"
 
     def close(self) -> None:
         self._client.close()

@@ -1,6 +1,5 @@
 """A project's generations, and the administrator's endpoints."""
 
-from itertools import islice
 from typing import Any
 
 from django import forms
@@ -107,12 +106,13 @@ def add_baseline(request: Request, release: int) -> HttpResponse:
 def generation_detail(request: Request, generation: int) -> HttpResponse:
     found = _generation(request, generation)
     records = (found.manifest or {}).get("designs", {}) if found.job.ended else {}
-    problems = ((key, record) for key, record in records.items() if record.get("error"))
+    problems = [(key, record) for key, record in records.items() if record.get("error")]
+    problems.sort(key=lambda problem: problem[1].get("status") != "failed")
     context = {
         "project": found.release.project,
         "section": "generate",
         "generation": found,
-        "problems": list(islice(problems, SHOWN_PROBLEMS)),
+        "problems": problems[:SHOWN_PROBLEMS],
         "run": found.release.runs.filter(submission=found.submission_id).first() if found.submission_id else None,
     }
     return render(request, "generation/state.html" if request.htmx else "generation/detail.html", context)

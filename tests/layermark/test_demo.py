@@ -54,7 +54,9 @@ def test_the_demo_adds_no_administrator_to_an_installation_in_use(db):
 
 @pytest.mark.slow
 @pytest.mark.timeout(1200)
-def test_a_worker_scores_the_strong_examples_above_the_weak_ones(worker, client_for):
+def test_a_worker_scores_the_strong_examples_above_the_weak_ones(start, client_for, monkeypatch, tmp_path):
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))  # Nothing here reads VES, the dearest score.
+    start("worker")
     submitter = load_demo()[-1]
     wait_until(lambda: Run.objects.exclude(state__in=Run.ACTIVE).count() == 8, timeout=1100)
     assert set(Run.objects.values_list("state", "after_opening")) == {(Run.State.DONE, False)}

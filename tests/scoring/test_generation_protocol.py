@@ -195,10 +195,13 @@ def test_the_key_is_in_no_error_and_no_repr(endpoint):
 
 
 def test_the_environments_key_for_another_service_is_not_sent(endpoint, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "private")
+    for name in ("OPENAI_API_KEY", "OPENAI_ADMIN_KEY", "OPENAI_ORG_ID", "OPENAI_PROJECT_ID"):
+        monkeypatch.setenv(name, "private")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: Bearer private\nX-Gateway-Key: private")
     endpoint.script(GOOD)
     ask(endpoint, key="")
     assert endpoint.keys == ["Bearer none"]
+    assert "private" not in str(endpoint.last_headers)
 
 
 @pytest.mark.parametrize(
