@@ -37,7 +37,9 @@ def screen(
                 raise InputError(_("“%(value)s” is not a value of %(name)s.") % {"value": value, "name": label.name})
             set_tag(actor, project, this, label.name, value)
     reason = "" if keep else reason
-    Event.log(actor, "kept" if keep else "dropped", design, reason=reason, note=note)
+    Event.log(
+        actor, "kept" if keep else "dropped", design, reason=reason and str(Screening.Reason(reason).label), note=note
+    )
     if keep and withdrawn:
         reinstate_design(actor, design)
     elif not keep and not withdrawn:
