@@ -181,7 +181,9 @@ def releasing(bench, project):
     bench.read("Release", f"/releases/{second.pk}/")
     bench.write("Export the bundle, images aside", f"{API}/releases/{first.pk}/exports/", json={"kind": "bundle"})
     remote = ["--server", bench.http.base_url, "--release", first.pk]
-    bench.time("Download that bundle", "command", partial(command, "download", "bundle", *remote, "--out", bench.scratch))
+    bench.time(
+        "Download that bundle", "command", partial(command, "download", "bundle", *remote, "--out", bench.scratch)
+    )
 
 
 def scoring(bench, project):

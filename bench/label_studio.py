@@ -6,6 +6,7 @@ Install it in an environment of its own and name that in LABEL_STUDIO_ENV:
 """
 
 import os
+import shutil
 import subprocess
 import tempfile
 from contextlib import contextmanager, suppress
@@ -32,8 +33,10 @@ CONFIG = f"""<View>
 @contextmanager
 def label_studio():
     """A new installation, started as its manual says, and an HTTP client that is signed in to it."""
-    port = free_port()
+    port, migrated = free_port(), Path(ENVIRONMENT).expanduser() / "empty-data"
     with tempfile.TemporaryDirectory(prefix="label-studio-") as data:
+        if migrated.exists():
+            shutil.copytree(migrated, data, dirs_exist_ok=True)
         command = [Path(ENVIRONMENT).expanduser() / "bin/label-studio", "start", "--no-browser", "--data-dir", data]
         command += ["--internal-host", "127.0.0.1", "--port", str(port)]
         command += ["--username", LOGIN["email"], "--password", LOGIN["password"]]
@@ -45,6 +48,8 @@ def label_studio():
         try:
             with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=600) as client:
                 wait_until(lambda: _shows_sign_in(server, client), timeout=600)
+                if not migrated.exists():  # Kept, since migrating takes most of a first start.
+                    shutil.copytree(data, migrated.with_suffix(".part"), dirs_exist_ok=True).rename(migrated)
                 client.post("/user/login/", data=LOGIN | {"csrfmiddlewaretoken": client.cookies["csrftoken"]})
                 client.headers["X-CSRFToken"] = client.cookies["csrftoken"]
                 client.event_hooks["response"] = [httpx.Response.raise_for_status]
