@@ -1,17 +1,31 @@
 """What a release asks of a run. Quota and coverage keep pooled scores from being used to probe a sealed one."""
 
+import re
+from contextlib import suppress
 from datetime import timedelta
 
+import msgspec
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotator.access import has_role
+from annotator.design import limits
+from annotator.design.answers import parse_answer
+from annotator.design.bundle import sha256
+from annotator.design.errors import InputError
 from annotator.errors import Refused
 from annotator.models import Project, Role, Team, User
+from scoring.engine.outputs import Output, Outputs
+from scoring.engine.pages import read_page
+from scoring.engine.results import OutputError
 from scoring.models import Release, Run, Submission
 
 QUOTA_PERIOD = timedelta(days=1)
+DAILY_UPLOADS = 100
+DAILY_UPLOAD_GIB = 8
+UPLOADED = "submission_uploaded"
+MARKUP = re.compile(r"<[A-Za-z]")
 
 
 def team_of(user: User, project: Project) -> Team | None:
@@ -57,14 +71,65 @@ def _quota_message(team: Team | None, release: Release) -> str:
     }
 
 
+def require_room(actor: User, submission: Submission, size: int) -> None:
+    """A team's uploads are limited on any release. Events are counted, so discarding an upload gives nothing back."""
+    if has_role(actor, submission.project, Role.MANAGER):
+        return
+    recent = submission.project.events.filter(verb=UPLOADED, at__gt=timezone.now() - QUOTA_PERIOD)
+    sizes = [size, *recent.filter(data__team=submission.team_id).values_list("data__size", flat=True)]
+    if len(sizes) > DAILY_UPLOADS or sum(sizes) > DAILY_UPLOAD_GIB * 1024 * limits.MIB:
+        raise Refused(
+            _("A team can upload %(count)d times and %(size)d GiB in 24 hours. Try again later.")
+            % {"count": DAILY_UPLOADS, "size": DAILY_UPLOAD_GIB}
+        )
+
+
+def _needed(run: Run) -> int:
+    """How many designs must have an output."""
+    if not run.release.sealed or run.submission.team_id is None:
+        return 0
+    return -(-run.release.design_count * run.release.min_coverage // 100)
+
+
 def coverage_shortfall(run: Run) -> str:
     """Why a team may not see this run's scores, if it covers too few designs."""
-    release = run.release
-    needed = -(-release.design_count * release.min_coverage // 100)
-    if not release.sealed or run.submission.team_id is None or run.given >= needed:
+    if run.given >= (needed := _needed(run)):
         return ""
     return _("A sealed release needs outputs for %(needed)d of its %(total)d designs, and this has %(given)d.") % {
         "needed": needed,
-        "total": release.design_count,
+        "total": run.release.design_count,
         "given": run.given,
     }
+
+
+def answer_shortfall(run: Run, outputs: Outputs) -> str:
+    """The same, if it is padded. Only half of the needed outputs must be answers, since a weak model often gives none.
+
+    It reads no reference and no score, so a refusal tells a team nothing that it did not know."""
+    needed, found = -(-_needed(run) // 2), 0
+    if not needed:
+        return ""
+    first_for: dict[str, str] = {}
+    for key, layers in run.release.designs.values_list("key", "design_version__layers"):
+        # One text repeated for different designs answers only the first.
+        answer = _answer(outputs.read(key), run.submission.task)
+        found += bool(answer) and first_for.setdefault(sha256(answer), layers) == layers
+        if found == needed:
+            return ""
+    return _(
+        "A sealed release needs real answers for %(needed)d of its %(total)d designs, and this has %(found)d. "
+        "An output that is empty, unreadable or a copy of another is none."
+    ) % {"needed": needed, "total": run.release.design_count, "found": found}
+
+
+def _answer(output: Output | None, task: str) -> bytes:
+    """What an output says, right or wrong: its well-formed predictions, or its code if that has any markup."""
+    said: list[object] = []
+    if output and not output.error:
+        with suppress(InputError, OutputError):
+            if task == Submission.Task.T2:
+                predictions = parse_answer(output.files[output.name])
+                said = [msgspec.structs.replace(each, line=0, source=b"") for each in predictions if not each.fault]
+            elif any(map(MARKUP.search, sources := read_page(output).sources.values())):
+                said = ["".join(source.split()) for source in sources]
+    return msgspec.json.encode(said) if said else b""

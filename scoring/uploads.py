@@ -1,15 +1,17 @@
-"""Finding a release's outputs in what a team uploaded."""
+"""Keeping what a team uploaded, and finding a release's outputs in it."""
 
+import secrets
 import shutil
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any, cast
 
+from django.core.files.storage import default_storage
 from django.utils.translation import gettext as _
 
+from annotator import blobs
 from annotator.design.errors import InputError
 from annotator.design.files import open_files, path_parts
 from scoring.engine.outputs import Outputs, find_outputs
@@ -18,6 +20,30 @@ from scoring.freezing import few
 from scoring.models import Release, Submission
 
 UNKNOWN_KEPT = 1_000
+SALT_BYTES = 16
+
+
+def keep(stream: IO[bytes]) -> str:
+    """Store an upload. Blobs are shared by content, so a random ending makes this one its own, and safe to delete."""
+    with TemporaryFile() as salted:
+        stream.seek(0)
+        shutil.copyfileobj(stream, salted)
+        salted.write(secrets.token_bytes(SALT_BYTES))
+        return blobs.put(salted)
+
+
+@contextmanager
+def kept(digest: str) -> Iterator[IO[bytes]]:
+    """The upload as it came."""
+    with TemporaryFile() as copy, blobs.open_blob(digest) as salted:
+        shutil.copyfileobj(salted, copy)
+        copy.truncate(copy.tell() - SALT_BYTES)
+        copy.seek(0)
+        yield copy
+
+
+def delete(digest: str) -> None:
+    default_storage.delete(blobs.storage_name(digest))
 
 
 @contextmanager
@@ -35,7 +61,7 @@ def as_one_file(files: Sequence[tuple[str, IO[bytes]]]) -> Iterator[tuple[IO[byt
 
 
 @contextmanager
-def open_outputs(source: Path | IO[bytes], submission: Submission, release: Release) -> Iterator[Outputs]:
+def open_outputs(source: IO[bytes], submission: Submission, release: Release) -> Iterator[Outputs]:
     keys = list(release.designs.values_list("key", flat=True))
     with open_files(source, submission.filename) as folder:
         outputs = find_outputs(folder, keys, cast(Task, submission.task))

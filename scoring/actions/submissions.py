@@ -1,13 +1,14 @@
 """Handing in outputs, and choosing who sees their scores."""
 
-from typing import IO
+import os
+from functools import partial
+from typing import IO, Any
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotator import blobs
 from annotator.access import has_role, require_role
 from annotator.errors import Refused
 from annotator.models import Event, Role, Team, User
@@ -31,15 +32,29 @@ def submit(
         team = own
     submission = Submission(project=project, team=team, name=name, task=task, filename=filename, created_by=actor)
     terms.require_admission(actor, submission, release)
+    size = stream.seek(0, os.SEEK_END)
+    stream.seek(0)
+    terms.require_room(actor, submission, size)
     with uploads.open_outputs(stream, submission, release) as outputs:
         survey = uploads.survey(outputs)
-    submission.upload = blobs.put(stream)
-    with transaction.atomic():
-        submission.save()
-        run = new_run(actor, submission, release, **survey)
-        Event.log(actor, "submission_uploaded", project, submission=submission.pk, release=release.pk)
-        if not any(run.gaps.values()):
-            start_run(actor, run)
+    submission.upload = uploads.keep(stream)
+    try:
+        return _record(actor, submission, release, size, survey)
+    except Refused:  # Another upload took the team's last place meanwhile.
+        uploads.delete(submission.upload)
+        raise
+
+
+@transaction.atomic
+def _record(actor: User, submission: Submission, release: Release, size: int, survey: dict[str, Any]) -> Run:
+    Team.objects.select_for_update(no_key=True).filter(pk=submission.team_id or 0).first()
+    terms.require_room(actor, submission, size)
+    submission.save()
+    run = new_run(actor, submission, release, **survey)
+    facts = {"submission": submission.pk, "release": release.pk, "team": submission.team_id, "size": size}
+    Event.log(actor, terms.UPLOADED, submission.project, **facts)
+    if not any(run.gaps.values()):
+        start_run(actor, run)
     return run
 
 
@@ -62,3 +77,4 @@ def discard(actor: User, submission: Submission) -> None:
         raise Refused(_("A submission that has scores, or is being scored, is kept."))
     Event.log(actor, "submission_discarded", submission.project, submission=submission.pk, name=submission.name)
     submission.delete()
+    transaction.on_commit(partial(uploads.delete, submission.upload))

@@ -21,13 +21,13 @@ BATCH = 200
 def unpack(run: Run, held: QuerySet[Run]) -> None:
     """Store each output by itself, so that a worker fetches only what it scores. It is safe to repeat."""
     with (
-        blobs.local_path(run.submission.upload) as path,
-        uploads.open_outputs(path, run.submission, run.release) as outputs,
+        uploads.kept(run.submission.upload) as upload,
+        uploads.open_outputs(upload, run.submission, run.release) as outputs,
     ):
         survey = uploads.survey(outputs)
         held.update(**survey)
         run.given = survey["given"]
-        if cause := terms.coverage_shortfall(run):
+        if cause := terms.coverage_shortfall(run) or terms.answer_shortfall(run, outputs):
             raise Refused(cause)
         results = _results(run, outputs)
         while batch := list(islice(results, BATCH)):

@@ -6,14 +6,17 @@ from datetime import timedelta
 
 import pytest
 from django.core.exceptions import PermissionDenied
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from annotator import blobs
 from annotator.errors import Refused
-from annotator.models import LibraryVersion
+from annotator.models import Event, LibraryVersion
+from scoring import terms
 from scoring.actions.releases import freeze_release, open_release, set_terms
 from scoring.actions.runs import cancel_run, rescore, rescore_all, start_run
 from scoring.actions.submissions import discard, publish
@@ -219,6 +222,37 @@ def test_only_an_upload_without_scores_can_be_discarded(eager, cast, release):
         discard(cast.submitter, scored.submission)
 
     assert list(Submission.objects.all()) == [scored.submission]
+    assert default_storage.exists(blobs.storage_name(scored.submission.upload))
+    assert not default_storage.exists(blobs.storage_name(waiting.submission.upload))
+
+
+def test_discarding_spares_a_stored_file_with_the_same_content(eager, cast, release, api_for):
+    layers = blobs.read(digest := release.designs.first().design_version.layers)
+    upload(api_for(cast.submitter), release, files=SimpleUploadedFile("cart.json", layers))
+
+    discard(cast.submitter, Submission.objects.get())
+
+    assert blobs.read(digest) == layers
+
+
+@pytest.mark.parametrize(
+    ("earlier", "size"), [(terms.DAILY_UPLOADS - 1, 1), (1, terms.DAILY_UPLOAD_GIB * 2**30 - 1000)]
+)
+def test_a_teams_uploads_are_limited_even_if_unstarted_or_discarded(cast, project, release, settings, earlier, size):
+    files = answers(["cart"], " " * 500)
+    submission = hand_in(cast.submitter, release, files).submission
+    facts = {"team": submission.team_id, "size": size}
+    Event.objects.bulk_create(Event.about(cast.submitter, terms.UPLOADED, project, **facts) for _ in range(earlier))
+    discard(cast.submitter, submission)
+    stored = set(settings.DATA.glob("files/*/*"))
+
+    with pytest.raises(Refused, match="100 times and 8 GiB"):
+        hand_in(cast.submitter, release, files)
+
+    assert set(settings.DATA.glob("files/*/*")) == stored
+    assert hand_in(cast.rival, release, files).state == hand_in(cast.manager, release, files).state == "ready"
+    Event.objects.update(at=F("at") - timedelta(hours=24))
+    assert hand_in(cast.submitter, release, files).state == "ready"
 
 
 def test_a_runs_page_sorts_and_filters_its_designs(eager, cast, release, client_for):
