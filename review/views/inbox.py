@@ -41,12 +41,12 @@ def sections(user: User) -> dict[str, tuple[str, QuerySet]]:
     own = queues.to_annotate(user)
     flagged = queues.open_flags(user).select_related("author", "round__annotation__design__project")
     return {
-        "returned": (_("Returned to you"), shown(own.filter(state=Annotation.State.RETURNED))),
-        "review": (_("To review"), shown(queues.to_review(user))),
+        "returned": (_("Returned to you"), own.filter(state=Annotation.State.RETURNED)),
+        "review": (_("To review"), queues.to_review(user)),
         "flags": (_("References flagged as wrong"), flagged.defer("round__entries", "round__annotation__entries")),
-        "set_aside": (_("Set aside as unusable"), shown(queues.set_aside(user))),
-        "drafts": (_("To annotate"), shown(own.filter(state=Annotation.State.DRAFT))),
-        "submitted": (_("Waiting for review"), shown(queues.with_reviewer(user))),
+        "set_aside": (_("Set aside as unusable"), queues.set_aside(user)),
+        "drafts": (_("To annotate"), own.filter(state=Annotation.State.DRAFT)),
+        "submitted": (_("Waiting for review"), queues.with_reviewer(user)),
     }
 
 
@@ -72,8 +72,13 @@ def inbox(request: Request) -> HttpResponse:
     if only and only not in found:
         raise InputError(_("The inbox has no such queue."))
     size = 50 if only else FIRST_ROWS
-    pages = {name: page_of(request, found[name][1], size) for name in ([only] if only else found)}
-    waiting = [{"name": name, "title": found[name][0], "page": page} for name, page in pages.items() if page]
+    waiting = []
+    for name in [only] if only else found:
+        title, rows = found[name]
+        page: Any = page_of(request, rows, size)
+        if page.paginator.count:  # Most queues are empty, and `shown` is slow to build.
+            page.object_list = shown(page.object_list) if rows.model is Annotation else page.object_list
+            waiting.append({"name": name, "title": title, "page": page})
     context = {"sections": waiting, "only": only, "cards": project_cards(request.user)}
     return render(request, "review/inbox.html", context)
 
