@@ -107,7 +107,7 @@ def answer_shortfall(run: Run, outputs: Outputs) -> str:
 
     It reads no reference and no score, so a refusal tells a team nothing that it did not know."""
     needed, found = -(-_needed(run) // 2), 0
-    if not needed:
+    if not needed or run.submission.task == Submission.Task.T3:  # T3's outputs were made from the references.
         return ""
     first_for: dict[str, str] = {}
     for key, layers in run.release.designs.values_list("key", "design_version__layers"):

@@ -150,7 +150,7 @@ def test_a_full_disk_fails_the_run_with_that_cause(cast, release, monkeypatch):
     def no_room(*arguments):
         raise OSError(errno.ENOSPC, "No space left on device", "/a/private/path")
 
-    run = hand_in(cast.submitter, release, answers(answer='{"groups": null}'))
+    run = hand_in(cast.manager, release, answers(answer='{"groups": null}'))
     work()
     with monkeypatch.context() as patch:
         patch.setattr(blobs.default_storage, "exists", no_room)
@@ -161,7 +161,7 @@ def test_a_full_disk_fails_the_run_with_that_cause(cast, release, monkeypatch):
 
 
 def test_a_worker_installs_no_library_that_is_not_approved(cast, release):
-    run = hand_in(cast.submitter, release, {f"{key}.txt": "" for key in KEYS}, "t1")
+    run = hand_in(cast.manager, release, {f"{key}.txt": "" for key in KEYS}, "t1")
     LibraryVersion.objects.update(approved=False)
     work(1 + MAX_ATTEMPTS)
     assert "administrator must approve" in now(run).error

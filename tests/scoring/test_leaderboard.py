@@ -85,7 +85,7 @@ def test_a_design_without_an_image_is_in_no_visual_mean():
 
 
 def test_the_board_gives_the_reports_own_numbers(eager, cast, release, tables):
-    run = hand_in(cast.submitter, release, answers() | {"cart.json": '{"groups": [7]}', "orders.json": "Sorry"})
+    run = hand_in(cast.manager, release, answers() | {"cart.json": '{"groups": [7]}', "orders.json": "Sorry"})
 
     scores = tables()[0]["rows"][0]["scores"]
 

@@ -12,7 +12,7 @@ from scoring.models import Run
 from scoring.tasks import score_slice, sweep_runs
 from scoring.work import claims, ves
 from tests.processes import kill
-from tests.releases import approved, hand_in
+from tests.releases import answers, approved, hand_in
 from tests.services import wait_until
 
 pytestmark = pytest.mark.slow
@@ -92,7 +92,7 @@ def test_tasks_delivered_twice_to_two_workers_score_each_design_once(start, cast
 
 
 def test_a_run_whose_task_was_dropped_is_scored_all_the_same(start, settings, cast, release):
-    run = hand_in(cast.submitter, release, {f"{key}.json": "{}" for key in DESIGNS})
+    run = hand_in(cast.submitter, release, answers(DESIGNS))
     assert [message.unlink() for message in settings.DATA.glob("queue/*.msg")]
 
     start("worker", LEASE_SECONDS=LEASE)
