@@ -8,6 +8,7 @@ import msgspec
 
 from annotator.design.bundle import open_bundle
 from annotator.design.files import open_files
+from annotator.design.text import one_line
 from layermark.cli import Failure
 from scoring.engine.columns import f1_columns, paper_columns, quality_columns, report_values
 from scoring.engine.outputs import find_outputs
@@ -97,6 +98,6 @@ def _listing(title: str, lines: list[str]) -> Iterator[str]:
         yield f"\n{title}:"
     for line in lines[:LISTED]:
         # An output's words must not steer the terminal.
-        yield "  " + "".join(letter if letter.isprintable() else " " for letter in line)
+        yield f"  {one_line(line)}"
     if len(lines) > LISTED:
         yield f"  and {len(lines) - LISTED} more; --json lists them all"

@@ -125,7 +125,7 @@ class Browsers:
             with Watchdog(tab.pid, self._seconds, PAGE_MEMORY) as watchdog:
                 await asyncio.wait([task, broken], return_when=asyncio.FIRST_COMPLETED)
             if task.done() and not watchdog.verdict:
-                if isinstance(task.exception(), OutputError | None):
+                if isinstance(task.exception(), OutputError | EngineError | None):
                     return task.result()
                 # A call can fail just before the crash that caused it is announced.
                 await asyncio.wait([broken], timeout=0.5)

@@ -61,16 +61,16 @@ class Candidates:
 
     @cached_property
     def groups(self) -> tuple[list[Candidate], list[Candidate]]:
-        """The candidates, and the one-child containers that only a one-member Group can make into one."""
+        """The candidates, and the one-child containers that a one-member Group can make into one."""
         found, lone = [], []
         for place in self._containers:
             element, children = self.dom.elements[place], len(self.dom.visible_children(place))
             if children > 1 or (children and element.marked):
                 found.append(self._of_element(place))
-            elif place in self._roots or (children and element.text):
-                found.append(self._of_element(place, spare=True))
             elif children:
-                lone.append(self._of_element(place))
+                lone.append(self._of_element(place, spare=place in self._roots or bool(element.text)))
+            elif place in self._roots:
+                found.append(self._of_element(place, spare=True))
         found += [self._of_use(use, place, spare=True) for use, place in self._drawing_components()]
         return found, lone
 

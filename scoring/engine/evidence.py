@@ -58,7 +58,7 @@ class Use(Struct):
     name: str
     """Its name in the catalogue, or `icon:` and its export's name."""
     props: str
-    """JSON: `props`, and as `parts` those of the library components written as its children."""
+    """JSON: `props`, and as `parts` the same of each library component written as its child."""
     roots: list[Root]
     file: str
     line: int
@@ -72,11 +72,15 @@ class Written(Struct, gc=False):
     """Whether React put no element into it, so that any there came from the page too."""
     file: str
     line: int
+    lent: bool = False
+    """Whether it is a component's element, and only the markup in it is the page's."""
 
 
 class Census(Struct):
     own: list[Written] = []
     components: list[Use] = []
+    portals: list[Root] = []
+    """What portals draw, which may lie in an element that React otherwise left empty."""
 
 
 class Measurements(Struct):

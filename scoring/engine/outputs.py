@@ -116,11 +116,14 @@ def _page_root(folder: Folder) -> Folder | None:
 
 
 def _file_offers(folder: Folder, task: Task) -> Iterator[Offer]:
+    stems = {id_key(file.stem) for file in folder.files if file.suffix in SUFFIXES[task]}
     for name, item in folder.items.items():
         if isinstance(item, File):
             yield item.stem if item.suffix in SUFFIXES[task] else "", name, partial(_read_file, item)
         else:
-            yield "" if task == "t2" else name, f"{name}/", partial(_read_folder, item)
+            # A folder of logs or screenshots beside a design's file is no second output.
+            aside = task == "t2" or (id_key(name) in stems and not _page_root(item))
+            yield "" if aside else name, f"{name}/", partial(_read_folder, item)
 
 
 def _read_file(file: File) -> Output:

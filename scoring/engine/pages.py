@@ -19,7 +19,9 @@ SOURCE_BYTES = 16 * limits.MIB
 BLOCKS = (REACT_ENTRY, "src/index.module.css", "src/mock.json")
 TEXT_SUFFIXES = (".tsx", ".ts", ".jsx", ".js", ".mjs", ".cjs", ".css", ".json", ".html")
 # Models also set a marker in bold, as a heading or as code.
-MARKER = re.compile(r"^[ \t#*`]{0,9}={3,9} ?FILE: ?([^\n=]{1,300})={3,9}[ \t*`]{0,9}$\n?", re.MULTILINE | re.IGNORECASE)
+MARKER = re.compile(
+    r"^[ \t#*`]{0,9}={3,9}[ \t]{0,9}FILE ?:([^\n=]{1,300})={3,9}[ \t*`]{0,99}$\n?", re.MULTILINE | re.IGNORECASE
+)
 OPENING_FENCE = re.compile(r"\s*(`{3,}|~{3,})[^\n`]*\n")
 
 
@@ -73,7 +75,7 @@ def _split_reply(reply: str) -> dict[str, str]:
     files: dict[str, str] = {}
     for marker, following in pairwise([*MARKER.finditer(reply), None]):
         assert marker
-        path = "/".join(path_parts(marker[1].strip()))
+        path = "/".join(path_parts(marker[1].strip().strip("`")))
         text = _unfenced(reply[marker.end() : following.start() if following else None])
         if files.setdefault(path, text) != text:
             raise InputError(_("The reply has two different blocks for %(path)s.") % {"path": path})

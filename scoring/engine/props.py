@@ -13,13 +13,14 @@ from annotator.design.library import Library
 from scoring.engine.evidence import Use
 
 LABELS = ("label", "tab", "header", "title", "children")
+SUBLISTS = ("options", "children")
 NUMERAL = re.compile(r"[-+]?(\d{1,30}\.?\d{0,30}|\.\d{1,30})")
 DATE = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d:\d\d)")
 
 
 class _Described(Struct):
     props: dict[str, Any] = {}
-    parts: list[dict[str, Any]] = []
+    parts: list["_Described"] = []
 
 
 class Props:
@@ -31,11 +32,13 @@ class Props:
         except InputError:  # The page has broken its own JSON.stringify.
             described = _Described()
         self._given, self._parts = described.props, described.parts
-        self._defaults = library.defaults(use.name)
+        self._defaults = {"children": ""} | library.defaults(use.name)
         component = library.component(use.name)
-        self._lists = (
-            {name: prop for name, prop in component.props.items() if prop.kind == "options"} if component else {}
-        )
+        self._known = component.props if component else {}
+        # The props that are lists of options, each with the key that names an option.
+        self._labels = {"options": "label", "items": "label"} | {
+            name: prop.label_key or "label" for name, prop in self._known.items() if prop.kind == "options"
+        }
 
     def differences(self, expected: dict[str, Any]) -> list[Reason]:
         found = {name: self._value(name, value) for name, value in expected.items()}
@@ -46,19 +49,19 @@ class Props:
         ]
 
     def _value(self, name: str, expected: object) -> Any:
-        for spelling in (name, _twin(name)):
+        twin = _twin(name)
+        # A made-up `defaultType` does nothing, so it stands for nothing.
+        real = {name, twin} <= self._known.keys() or {name, twin} & {"value", "checked"}
+        for spelling in (name, twin) if real else (name,):
             if spelling in self._given:
                 return self._given[spelling]
-        if self._parts and isinstance(expected, list) and (name in self._lists or name in ("options", "items")):
+        if self._parts and isinstance(expected, list) and name in self._labels:
             return [_as_option(part) for part in self._parts]
         return self._defaults.get(name)
 
     def _agrees(self, name: str, found: Any, expected: Any) -> bool:
-        if name in self._lists and isinstance(found, list) and isinstance(expected, list):
-            # An option may be written as its label alone.
-            key = self._lists[name].label_key or "label"
-            found = [item if isinstance(item, dict) else {key: item, "value": item} for item in found]
-            expected = [item if isinstance(item, dict) else {key: item} for item in expected]
+        if label := self._labels.get(name):
+            found, expected = _labelled(found, (label, "value")), _labelled(expected, (label,))
         return agree(found, expected)
 
 
@@ -95,10 +98,23 @@ def _number(value: object) -> float | None:
     return value if isinstance(value, int | float) else None
 
 
-def _as_option(part: dict[str, Any]) -> dict[str, Any]:
+def _labelled(options: Any, keys: tuple[str, ...]) -> Any:
+    """An option, at any depth, may be written as its label alone."""
+    if not isinstance(options, list):
+        return options
+    return [
+        item | {name: _labelled(item[name], keys) for name in SUBLISTS if name in item}
+        if isinstance(item, dict)
+        else dict.fromkeys(keys, item)
+        for item in options
+    ]
+
+
+def _as_option(part: _Described) -> dict[str, Any]:
     """A child such as `<Tabs.TabPane tab="All">` as the item of a list that it stands for."""
-    label = next((part[name] for name in LABELS if name in part), part.get("value"))
-    return {"label": label, "title": label} | part
+    label = next((part.props[name] for name in LABELS if name in part.props), part.props.get("value"))
+    below = [_as_option(inner) for inner in part.parts]
+    return {"label": label, "title": label} | part.props | dict.fromkeys(SUBLISTS if below else (), below)
 
 
 def _date_forms(value: dict[str, Any]) -> list[str]:

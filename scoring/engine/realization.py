@@ -48,12 +48,13 @@ def realize(
     types = contest("component", page.components if page else [], components.type_differences)
     types.settle(components.prop_differences)
     groups, lone = page.groups if page else ([], [])
+    one_child = _OneChild(page, lone, tree)
     others = {
-        "group": contest("group", groups + lone, _OneChild(page, lone, tree).differences),
+        "group": contest("group", groups + lone, one_child.differences),
         "alignment": contest("alignment", page.alignments if page else [], _alignment_differences),
         "position": contest("position", page.positions if page else [], _position_differences),
     }
-    others["group"].admit_if_eligible(range(len(groups), len(groups) + len(lone)))
+    others["group"].admit_if_eligible(range(len(groups), len(groups) + len(lone)), one_child.fits)
     for other in others.values():
         other.settle()
 
@@ -89,9 +90,10 @@ class _Contest:
         ]
         self.pairs: list[Edge] = []
 
-    def admit_if_eligible(self, numbers: range) -> None:
-        """These are candidates only if they may match some entry."""
-        self.spare |= set(numbers) - {edge.candidate for edge in self.edges}
+    def admit_if_eligible(self, numbers: range, fits: Callable[[Entry, Candidate], bool]) -> None:
+        """These count as predicted only if they fit an entry that they may match."""
+        fitting = {edge.candidate for edge in self.edges if edge.candidate in numbers and fits(*self._sides(edge))}
+        self.spare = (self.spare | set(numbers)) - fitting
 
     def settle(self, compare_props: Compare | None = None) -> None:
         edges = self.edges
@@ -172,20 +174,22 @@ class _Components:
 
 
 class _OneChild:
-    """A container with one child can only be a Group of one member, and must hold that member if the page has it."""
+    """A one-child container that is not spare needs a one-member Group, and that member if the page names it."""
 
     def __init__(self, page: Candidates | None, lone: list[Candidate], tree: LayerTree) -> None:
         self._tree = tree
-        self._lone = {candidate.element for candidate in lone}
+        self._lone = {candidate.element for candidate in lone if not candidate.spare}
         self._dom = page.dom if page else None
 
     def differences(self, entry: Entry, candidate: Candidate) -> list[Reason]:
-        if not self._dom or candidate.element not in self._lone:
-            return []
+        return [Reason("one-child")] if candidate.element in self._lone and not self.fits(entry, candidate) else []
+
+    def fits(self, entry: Entry, candidate: Candidate) -> bool:
+        assert self._dom
         member, *others = self._tree.members(entry)
         named = [] if others else self._dom.by_layer.get(member, [])
         holds = not named or any(candidate.element in self._dom.lineage(place) for place in named)
-        return [] if holds and not others else [Reason("one-child")]
+        return holds and not others
 
 
 def _alignment_differences(entry: Entry, candidate: Candidate) -> list[Reason]:

@@ -11,6 +11,7 @@ from annotator.design.ids import linked_asset_path
 from scoring.engine.build import Built
 from scoring.engine.outputs import HTML_ENTRY
 from scoring.engine.pages import Page
+from scoring.engine.results import EngineError
 
 HOST = "page.invalid"
 ADDRESS = f"http://{HOST}/"
@@ -42,6 +43,8 @@ class Site:
         """The script that has to run before a React page."""
         self.sheets: list[str] = []
         """The page's own style sheets that it has loaded."""
+        self.fault: EngineError | None = None
+        """Why one of the engine's own scripts could not be served."""
         texts = dict(page.sources)
         if built:
             texts |= {HTML_ENTRY: REACT_HOST, "-/library.css": built[1].style}
@@ -60,7 +63,10 @@ class Site:
             # A sheet in a folder may still mean the design's assets.
             file = self._files.file(path or HTML_ENTRY) or self._assets.file(path[max(0, path.find("assets/")) :])
         elif tool := next((name for name, form in TAILWIND.items() if form.fullmatch(parts.netloc + parts.path)), None):
-            file = File("tailwind.js", self._script(tool).encode())
+            try:
+                file = File("tailwind.js", self._script(tool).encode())
+            except EngineError as fault:
+                file, self.fault = None, fault
         else:
             # An address from the design's metadata: a downloaded link, or one that ends in an asset's name.
             known = linked_asset_path(url), linked_asset_path(unquote(url)), self._by_stem.get(PurePosixPath(path).stem)

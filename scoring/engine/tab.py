@@ -114,6 +114,8 @@ class Tab:
         self.pages += 1
         frame = await self._open(site, width, height)
         await self._evaluate("__layermark.settle()")
+        if site.fault:
+            raise site.fault
         # From here on the page stands still: none of its timers, handlers or observers runs again.
         await self._send("Emulation.setScriptExecutionDisabled", value=True)
         world = (await self._send("Page.createIsolatedWorld", frameId=frame))["executionContextId"]
@@ -129,7 +131,7 @@ class Tab:
                 cause = _storable(failure)
                 raise OutputError(_("The page failed while rendering: %(cause)s") % {"cause": cause})
             census = msgspec.json.decode(await self._evaluate("__page.census()"), type=Census)
-        arguments = msgspec.json.encode([census.own if site.library else None, site.sheets]).decode()
+        arguments = msgspec.json.encode([census.own if site.library else None, census.portals, site.sheets]).decode()
         measured = await self._evaluate(f"layermark.measure(...{arguments})", world)
         shot = await self._send(
             "Page.captureScreenshot",

@@ -1,10 +1,8 @@
-from contextlib import closing
-
 import pytest
 
 from annotator.design.geometry import Rect
 from scoring.engine.candidates import Candidates
-from scoring.engine.code import CodeScorer, viewport
+from scoring.engine.code import viewport
 from scoring.engine.pages import read_page
 from scoring.engine.scorer import Scorer
 from tests.engine import pages
@@ -22,16 +20,16 @@ def score(scorer):
     return lambda output, *arguments, **options: scorer.score(pages.design(*arguments, **options), output)
 
 
-@pytest.fixture(scope="module")
-def inspect():
-    """Render an output, and give all that the browser found."""
-    with closing(CodeScorer(browsers=1, page_seconds=10, cache=False)) as code:
+@pytest.fixture
+def inspect(scorer):
+    """Render an output in the scorer's own browser, and give all that it found."""
 
-        def inspect(output, **options):
-            design, page = pages.design(**options), read_page(output)
-            return Candidates(code.render(design, page), page.sources, design.library, Rect(0, 0, *viewport(design)))
+    def inspect(output, **options):
+        design, page = pages.design(**options), read_page(output)
+        render = scorer._code_scorer().render(design, page)
+        return Candidates(render, page.sources, design.library, Rect(0, 0, *viewport(design)))
 
-        yield inspect
+    return inspect
 
 
 @pytest.fixture

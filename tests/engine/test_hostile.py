@@ -10,6 +10,7 @@ from contextlib import ExitStack, suppress
 import psutil
 import pytest
 
+from scoring.engine.build import Builder
 from scoring.engine.chromium import launch_options
 from scoring.engine.results import EngineError
 from scoring.engine.scorer import Scorer
@@ -192,8 +193,12 @@ def test_a_page_cannot_pass_its_own_element_off_as_a_component(score, forgery):
 
 
 def test_a_page_cannot_swap_what_a_component_draws(score):
-    swap = "Reflect.set(L.Switch, 'render', () => <p style={{width: 300, height: 200}} />);"
-    assert [box[2:] for _label, box in offered(score(react("<L.Switch />", before=swap)), "type")] == [(44, 22)]
+    swap = """const Other = () => <p style={{width: 300, height: 200}} />, memo = Symbol.for('react.memo');
+        const all = [L.Switch, React.memo(L.Switch), React.lazy(async () => ({default: L.Switch}))];
+        const changes = {render: Other, type: Other, _init: () => Other, $$typeof: memo};
+        for (const each of all) for (const name in changes) Reflect.set(each, name, changes[name]);"""
+    page = react("<React.Suspense>{all.map((Each) => <Each />)}</React.Suspense>", before=swap)
+    assert [box[2:] for _label, box in offered(score(page), "type")] == [(44, 22)] * 3
 
 
 def test_a_page_cannot_change_its_measurements(score):
@@ -268,6 +273,15 @@ def test_no_browser_is_our_fault_and_not_a_failed_design(monkeypatch):
     monkeypatch.setenv("LAYERMARK_CHROMIUM", "false")
     with Scorer(visual=False, cache=False) as scorer, pytest.raises(EngineError, match="Chromium does not start"):
         scorer.score(design(), GOOD)
+
+
+def test_a_tailwind_that_cannot_be_served_is_our_fault_too(score, monkeypatch):
+    def script(builder, name, real=Builder.script):
+        return real(builder, "none" if name == "tailwind3" else name)
+
+    monkeypatch.setattr(Builder, "script", script)
+    with pytest.raises(EngineError):
+        score(html("A", '<script src="https://cdn.tailwindcss.com"></script>'))
 
 
 @pytest.mark.parametrize(("user", "sandbox"), [(0, False), (1000, True)])

@@ -48,6 +48,11 @@ def test_two_outputs_for_one_design_fail_it_and_are_both_named():
     assert outputs.read("订单") is None
 
 
+def test_a_folder_without_a_page_is_no_second_output():
+    outputs = found({"orders.txt": b"a", "orders/screenshot.png": b"b"})
+    assert (outputs.read("orders").files, outputs.unknown) == ({"orders.txt": b"a"}, ["orders/"])
+
+
 def test_each_task_takes_its_own_kinds_of_file():
     files = {"orders.json": b"{}", "orders.html": b""}
     assert (found(files, "t2").unknown, found(files, "t3").unknown) == (["orders.html"], ["orders.json"])
@@ -79,8 +84,9 @@ def test_an_output_past_the_limit_fails_alone():
         REPLY.replace("\n", "\r\n").encode("utf-16"),
         f"Here you are.\n```\n{REPLY}```\nEnjoy.".encode(),
         "".join(f"**=== FILE: ./{path} ===**\n\n````tsx\n{text}````\nNext.\n" for path, text in FILES.items()).encode(),
+        "".join(f"===  FILE :  `{path}`\u00a0===  \n{text}" for path, text in FILES.items()).encode(),
     ],
-    ids=["byte order mark", "Windows", "one fence", "dressed markers"],
+    ids=["byte order mark", "Windows", "one fence", "dressed markers", "spaced markers"],
 )
 def test_a_reply_splits_into_the_same_files(data):
     assert read_page(Output("a.md", {"a.md": data})).sources == FILES

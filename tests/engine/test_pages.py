@@ -146,8 +146,9 @@ def test_what_a_library_opens_in_a_root_of_its_own_counts(score):
 
 
 def test_markup_that_a_page_sets_by_hand_is_its_own(score):
-    page = react("<p dangerouslySetInnerHTML={{__html: '<i><b>A</b><b>B</b></i>'}} />")
-    assert [label for label, _box in offered(score(page), "group")] == ["i"]
+    markup = "dangerouslySetInnerHTML={{__html: '<i><b>A</b><b>B</b></i><br><u>C</u>'}}"
+    page = react(f"<p {markup} /><L.Flex {markup} />")
+    assert [label for label, _box in offered(score(page), "group")] == ["p", "i", "Flex", "i"]
 
 
 @pytest.mark.parametrize(
@@ -254,6 +255,8 @@ def test_boxes_line_up_with_the_picture_on_a_tall_page(score):
         ("overflow: hidden; height: 10px", "position: absolute", (0, 0, 50, 50)),
         ("overflow: hidden; height: 10px; position: relative", "position: fixed", (0, 0, 50, 50)),
         ("overflow: hidden; height: 10px; transform: scale(1)", "position: fixed", (0, 0, 50, 10)),
+        ("overflow: hidden; height: 10px; perspective: 9px", "position: fixed", (0, 0, 50, 10)),
+        ("overflow: hidden; height: 10px; will-change: contents", "position: fixed", (0, 0, 50, 50)),
         ("opacity: 0.3", "position: absolute; opacity: 0.3", None),
         ("filter: opacity(0)", "position: absolute", None),
         ("clip-path: inset(50%)", "position: absolute", None),

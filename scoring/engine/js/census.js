@@ -27,6 +27,7 @@ export function census(roots, library) {
   for (let at = 0; at < lengthOf(all); at++) setPlace(places, all[at], at);
   let own = "";
   let components = "";
+  let portals = "";
 
   /**
    * A component's outermost elements, each with whether a portal, and whether the page's own code, lies between.
@@ -47,34 +48,41 @@ export function census(roots, library) {
     return found;
   }
 
-  function propsOf(fiber) {
+  function propsOf(name, fiber) {
     try {
-      const described = describe(fiber.memoizedProps, library);
+      const described = describe(name, fiber.memoizedProps, library);
       return typeof described === "string" && components.length + described.length < PROPS_LENGTH ? described : "{}";
     } catch {
       return "{}";
     }
   }
 
-  function visit(parent) {
+  /** `given` is the markup that the page gave to the nearest component above. */
+  function visit(parent, given) {
     for (let fiber = parent.child; fiber; fiber = fiber.sibling) {
       const origin = originOf(fiber);
+      const place = fiber.tag === HOST ? placeIn(places, fiber.stateNode) : undefined;
+      const markup = origin || place !== undefined ? fiber.memoizedProps.dangerouslySetInnerHTML : undefined;
       if (origin) {
         const source = `"file":${quote(origin.file)},"line":${origin.line}`;
         const name = nameOf(origin.type);
-        const place = fiber.tag === HOST ? placeIn(places, fiber.stateNode) : undefined;
         if (place !== undefined) {
-          const markup = fiber.memoizedProps.dangerouslySetInnerHTML !== undefined || !fiber.child;
-          own = joined(own, `{"element":${place},"leaf":${markup},${source}}`);
+          own = joined(own, `{"element":${place},"leaf":${markup !== undefined || !fiber.child},${source}}`);
         } else if (name) {
-          const facts = `"name":${quote(name)},"props":${quote(propsOf(fiber))}`;
+          const facts = `"name":${quote(name)},"props":${quote(propsOf(name, fiber))}`;
           components = joined(components, `{${facts},${source},"roots":[${outermost(fiber, false, false, false)}]}`);
         }
+      } else if (markup && markup === given) {
+        own = joined(own, `{"element":${place},"leaf":true,"lent":true,"file":"","line":0}`);
       }
-      visit(fiber);
+      if (fiber.tag === PORTAL) {
+        const drawn = outermost(fiber, true, false, false);
+        if (drawn) portals = joined(portals, drawn);
+      }
+      visit(fiber, origin ? markup : given);
     }
   }
 
   for (let link = roots; link; link = link.next) visit(link.root.current);
-  return `{"own":[${own}],"components":[${components}]}`;
+  return `{"own":[${own}],"components":[${components}],"portals":[${portals}]}`;
 }

@@ -3,7 +3,7 @@
 // Nothing is written on elements or props, so there is no marker to copy: both facts are kept in tables that only this
 // module holds. Their methods are bound before the page runs, so that changing a prototype does not reach them.
 
-const { defineProperty, getOwnPropertyDescriptor, getPrototypeOf } = Object;
+const { defineProperty, freeze, getOwnPropertyDescriptor, getPrototypeOf } = Object;
 
 function table() {
   const map = new WeakMap();
@@ -23,9 +23,40 @@ export function nameComponent(component, name) {
   names.set(component, name);
   // Otherwise a page could keep a component's identity and swap what it draws.
   const inner = getOwnPropertyDescriptor(component, "render") ? "render" : "type";
-  if (getOwnPropertyDescriptor(component, inner)) {
-    defineProperty(component, inner, { __proto__: null, writable: false, configurable: false });
+  seal(component, inner);
+  seal(component, "$$typeof");
+}
+
+function seal(owner, key) {
+  if (getOwnPropertyDescriptor(owner, key)) {
+    defineProperty(owner, key, { __proto__: null, writable: false, configurable: false });
   }
+}
+
+/** `memo` and `lazy` for the page: what they make of a library component is still that component. */
+export function namingWrappers({ memo, lazy }) {
+  const named = (wrapper, inner) => {
+    if (nameOf(inner)) nameComponent(wrapper, nameOf(inner));
+    return wrapper;
+  };
+  return {
+    memo: (inner, compare) => named(memo(inner, compare), inner),
+    lazy(load) {
+      const { $$typeof, _init, _payload } = lazy(load);
+      let inner;
+      // It loads once and cannot be changed, so its name stays true.
+      const wrapper = freeze({
+        $$typeof,
+        _payload: null,
+        _init() {
+          inner ??= _init(_payload);
+          named(wrapper, inner);
+          return inner;
+        },
+      });
+      return wrapper;
+    },
+  };
 }
 
 /** Record an element as the page's own. */

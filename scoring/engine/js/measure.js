@@ -78,8 +78,9 @@ function overflowClip(element, style, box) {
 function holdsFixed(style) {
   const effects = [style.transform, style.translate, style.scale, style.rotate, style.filter, style.backdropFilter];
   return (
-    effects.some((effect) => effect !== "none") ||
-    /transform|paint|layout|strict|content/.test(style.willChange + style.contain)
+    [...effects, style.perspective].some((effect) => effect !== "none") ||
+    /transform|translate|scale|rotate|filter|perspective/.test(style.willChange) ||
+    /paint|layout|strict|content/.test(style.contain)
   );
 }
 
@@ -129,11 +130,17 @@ function paintOf(element, style) {
 }
 
 /** All of an HTML page. Of a React page, the elements that its code wrote and the markup that it put into them. */
-function ownElements(written) {
+function ownElements(written, portals) {
   if (!written) return new Set(elements.filter((element) => !/^(html|body)$/.test(tagOf(element))));
-  const filling = (element) => Element.prototype.querySelectorAll.call(element, "*");
+  const filling = (element) => {
+    const holdsPortal = portals.some((root) => Node.prototype.contains.call(element, elements[root.element]));
+    return holdsPortal ? [] : Element.prototype.querySelectorAll.call(element, "*");
+  };
   return new Set(
-    written.flatMap(({ element, leaf }) => [elements[element], ...(leaf ? filling(elements[element]) : [])]),
+    written.flatMap(({ element, leaf, lent }) => [
+      ...(lent ? [] : [elements[element]]),
+      ...(leaf ? filling(elements[element]) : []),
+    ]),
   );
 }
 
@@ -161,7 +168,7 @@ function markCoveredTexts(rows, states) {
 }
 
 /** One row for each element, in document order. `written` is the census of a React page's own elements. */
-export function measure(written, sheets) {
+export function measure(written, portals, sheets) {
   const viewport = [0, 0, innerWidth, innerHeight];
   const outside = { place: -1, opacity: 1, flow: OPEN, absolute: OPEN, fixed: viewport, shape: OPEN, flex: "" };
   const states = new Map();
@@ -218,7 +225,7 @@ export function measure(written, sheets) {
     return row;
   });
 
-  const owned = ownElements(written);
+  const owned = ownElements(written, portals);
   const counted = elements.filter((element, place) => {
     rows[place].own = owned.has(element);
     return rows[place].own && rows[place].box && !rows[place].drawing;

@@ -2,8 +2,8 @@
 
 import { nameOf } from "./identity.js";
 
-const DEPTH = 6;
-const VALUES = 5000;
+const DEPTH = 16;
+const VALUES = 20_000;
 const TEXT_LENGTH = 5000;
 const UNSCORED = /^(on[A-Z]|className$|classNames$|ref$)/;
 
@@ -16,19 +16,25 @@ function textOf(node) {
   return isElement(node) ? textOf(node.props.children) : "";
 }
 
-/** The library's components that are written as children, such as a Select's options. */
-function partsOf(node, library) {
-  if (Array.isArray(node)) return node.flatMap((child) => partsOf(child, library));
+/** The outermost `wanted` components in `node`. Those inside a second `owner` belong to that one. */
+function written(node, owner, wanted) {
+  if (Array.isArray(node)) return node.flatMap((child) => written(child, owner, wanted));
   if (!isElement(node)) return [];
   const name = nameOf(node.type);
-  return name && !library.wrappers.includes(name) ? [node] : partsOf(node.props.children, library);
+  if (name === owner) return [];
+  return name && wanted(name) ? [node] : written(node.props.children, owner, wanted);
 }
 
-export function describe(props, library) {
+const familyOf = (name) => name.split(".")[0];
+
+/** `parts` are the components written as children, such as a Select's options; those of its family, if it has any. */
+export function describe(name, props, library) {
+  if (library.wrappers.includes(name)) return "{}";
   let left = VALUES;
+  const holders = new Set();
 
   function plain(value, depth) {
-    if (--left < 0 || depth > DEPTH) return null;
+    if (--left < 0 || depth > DEPTH || holders.has(value)) return null;
     if (typeof value === "string") return value.slice(0, TEXT_LENGTH).toWellFormed();
     if (typeof value === "function") return "function";
     if (typeof value === "bigint" || typeof value === "symbol") return String(value);
@@ -42,12 +48,20 @@ export function describe(props, library) {
   function fields(object, depth) {
     // Short values first, so that a long table cannot use up the allowance before them.
     const entries = Object.entries(object)
-      .filter(([name, value]) => value !== undefined && !(depth === 0 && UNSCORED.test(name)))
+      .filter(([key, value]) => value !== undefined && !(depth === 0 && UNSCORED.test(key)))
       .sort(([, a], [, b]) => (a?.length ?? 0) - (b?.length ?? 0));
-    return Object.fromEntries(entries.map(([name, value]) => [name.toWellFormed(), plain(value, depth + 1)]));
+    holders.add(object);
+    const described = entries.map(([key, value]) => [key.toWellFormed(), plain(value, depth + 1)]);
+    holders.delete(object);
+    return Object.fromEntries(described);
   }
 
-  const written = ({ children, ...rest }) => fields({ ...rest, children: textOf(children) || undefined }, 0);
-  const parts = partsOf(props.children, library).map((part) => written({ key: part.key ?? undefined, ...part.props }));
-  return JSON.stringify({ props: written(props), parts });
+  const relatives = (node) => written(node, name, (other) => familyOf(other) === familyOf(name));
+  const whole = ({ children, ...rest }, parts) => ({
+    props: fields({ ...rest, children: textOf(children) || undefined }, 0),
+    parts: parts.map((part) => whole({ key: part.key ?? undefined, ...part.props }, relatives(part.props.children))),
+  });
+  const family = relatives(props.children);
+  const parts = family.length ? family : written(props.children, name, (other) => !library.wrappers.includes(other));
+  return JSON.stringify(whole(props, parts));
 }

@@ -1,7 +1,7 @@
 // Mounts a React page. It is bundled with each library, whose packages it hands to the page's code.
 
 import { census } from "./census.js";
-import { claim, keepThroughClones, nameComponent, sealFibers } from "./identity.js";
+import { claim, keepThroughClones, nameComponent, namingWrappers, sealFibers } from "./identity.js";
 
 const { apply } = Reflect;
 const { defineProperty, keys } = Object;
@@ -73,6 +73,7 @@ export function startReact(library) {
       "react/jsx-dev-runtime": runtime,
       react: {
         ...React,
+        ...namingWrappers(React),
         cloneElement,
         createElement: (...values) => claim(apply(createElement, undefined, values)),
       },
