@@ -1,7 +1,6 @@
 """Junk in any field of any form, query or address gets a refusal or does no harm."""
 
 import os
-import random
 from types import SimpleNamespace
 
 import pytest
@@ -31,11 +30,9 @@ def names_read(request):
 
 
 def changes(row, names):
-    """Each field with NUL and a huge number on a page, or with every junk in a long run."""
+    """Each field with NUL and a huge number, or with every junk in a long run."""
     junk = JUNK + JSON_JUNK * (row.method != "GET" and takes_json(row.route))
-    for name in sorted(names):
-        few = random.Random(row.route + name).sample(junk, 1) if row.route.startswith("api-") else JUNK[:2]
-        yield from ({name: value} for value in (junk if THOROUGH else few))
+    return [{name: value} for name in sorted(names) for value in (junk if THOROUGH else junk[:2])]
 
 
 @pytest.mark.slow

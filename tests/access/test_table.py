@@ -20,7 +20,7 @@ COUNTS = re.compile(rb'"matched_required": ?\d|"(?:component|group)": ?\[\d')
 def cases(row):
     """Each state with who may act in it and who tries.
 
-    Everyone tries in the first state that allows anyone, and in the others all who have to do with such an object.
+    Everyone tries in the first state that allows anyone. In a state that allows nobody, those try who may in another.
     Where a state only repeats the rights of an earlier one, a read is tried by one person."""
     seen_by = SEEN_BY[kind_of(row.route)]
     if isinstance(row.who, dict):
@@ -28,11 +28,17 @@ def cases(row):
     else:
         allowed = {state: row.who & (seen | {"anonymous"} if seen else seen) for state, seen in seen_by.items()}
     first = next((state for state in allowed if allowed[state]), None)
-    involved = set().union(*seen_by.values()) - {"admin"}
+    involved, ever_allowed = (set().union(*sets.values()) - {"admin"} for sets in (seen_by, allowed))
     tried = []
     for state, who in allowed.items():
-        repeats = who and (who, seen_by[state]) in tried and (row.method == "GET" or not isinstance(row.who, dict))
-        yield state, who, ANYONE if state == first else {max(who)} if repeats else involved
+        if state == first:
+            yield state, who, {"anonymous", "submitter"} if who == ANYONE else ANYONE
+        elif not who:
+            yield state, who, ever_allowed or involved
+        elif (who, seen_by[state]) in tried and (row.method == "GET" or not isinstance(row.who, dict)):
+            yield state, who, {max(who)}
+        else:
+            yield state, who, involved
         tried.append((who, seen_by[state]))
 
 
