@@ -70,7 +70,7 @@ def estimates(runs: Sequence[tuple[Task, Numbers]]) -> list[dict[str, Estimate]]
     """The scores of runs on the same designs, each with its percentile interval."""
     draws = _bootstrap([rows for _task, rows in runs])
     return [
-        _estimates(scores(task, _total(rows)), scores(task, sums))
+        _estimates(scores(task, _total(rows)), scores(task, sums), len(rows))
         for (task, rows), sums in zip(runs, draws, strict=True)
     ]
 
@@ -86,7 +86,7 @@ def differences(task: Task, first: Numbers, second: Numbers) -> dict[str, Differ
     swaps = _weighted_sums(second - first, lambda random, shape: random.randint(2, size=shape))
     by_chance = gaps(_total(first) + swaps, _total(second) - swaps)
     found = {}
-    for key, estimate in _estimates(observed, gaps(*_bootstrap([first, second]))).items():
+    for key, estimate in _estimates(observed, gaps(*_bootstrap([first, second])), len(first)).items():
         chance = np.abs(by_chance[key][np.isfinite(by_chance[key])])
         p = (1 + int((chance >= abs(observed[key]) - 1e-12).sum())) / (1 + len(chance))
         found[key] = Difference(estimate, None if estimate.value is None else p)
@@ -101,7 +101,9 @@ def _total(rows: Numbers) -> Numbers:
     return np.array([[math.fsum(column) for column in rows.T.tolist()]])
 
 
-def _estimates(values: dict[str, Numbers], draws: dict[str, Numbers]) -> dict[str, Estimate]:
+def _estimates(values: dict[str, Numbers], draws: dict[str, Numbers], designs: int) -> dict[str, Estimate]:
+    if designs == 1:  # Every resample is the same, and an interval of no width would claim certainty.
+        return {key: Estimate(*known(value)) for key, value in values.items()}
     # NaN sorts last, so the resamples in which a score does not exist are passed over.
     ordered = np.sort(np.array(list(draws.values()))).round(9)
     last = np.maximum(np.isfinite(ordered).sum(axis=1) - 1, 0)

@@ -11,12 +11,12 @@ from review.actions.flags import raise_flag
 from review.views.designs import FlagForm
 from scoring.engine.explain.explanation import Explanation, Links, explain, viewer_data
 from scoring.leaderboard.summary import task_of
-from scoring.models import Result
+from scoring.models import Result, Run
 
 
 def result_for(user: User, run: int, key: str) -> Result:
     results = Result.objects.for_user(user).select_related("design__design_version", "run__submission__project")
-    return get_object_or_404(results, run=run, design__key=key)
+    return get_object_or_404(results, run__in=Run.objects.filter(pk=run), design__key=key)
 
 
 def explanation_of(result: Result) -> Explanation:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
@@ -11,11 +12,12 @@ from django_htmx.http import HttpResponseClientRefresh
 
 from annotator.access import has_role
 from annotator.design.errors import InputError
+from annotator.design.matching import Counts
 from annotator.http import Request, page_of
 from annotator.models import Role, Worker
 from scoring import terms
 from scoring.actions import runs as actions
-from scoring.engine.columns import paper_columns
+from scoring.engine.columns import Column, paper_columns
 from scoring.engine.results import RULES_VERSION
 from scoring.models import Release, Result, Run
 from scoring.work.claims import QUEUE
@@ -62,15 +64,21 @@ def _design_table(request: Request, run: Run) -> dict[str, Any]:
     results: Any = run.results.ended().select_related("design").defer("types").order_by("design")
     if status:
         results = results.filter(status=status)
-    if sort:
-        values = ((result.values().get(sort), result) for result in results)
-        ranked = sorted(values, key=lambda pair: (pair[0] is None, (pair[0] or 0) * columns[sort].better))
-        results = [result for _value, result in ranked]
-    page = page_of(request, results, 100)
+    page = page_of(request, _worst_first(results, columns[sort]) if sort else results.values_list("pk", flat=True), 100)
+    found = results.in_bulk(list(page))
+    page.object_list = [found[pk] for pk in page]
     rows = [(result, [column.text(result.values().get(key)) for key, column in columns.items()]) for result in page]
     counts = run.report["statuses"] if run.report else {}
     tabs = [(each, each.label, counts[each]) for each in Result.Status if counts.get(each)]
     return {"page": page, "rows": rows, "columns": columns.values(), "status": status, "sort": sort, "tabs": tabs}
+
+
+def _worst_first(results: QuerySet[Result], column: Column) -> list[int]:
+    values = {
+        pk: Counts(*counts[column.key]).f1 if column.key in counts else visual.get(column.key)
+        for pk, counts, visual in results.values_list("pk", "counts", "visual")
+    }
+    return sorted(values, key=lambda pk: (values[pk] is None, (values[pk] or 0) * column.better))
 
 
 @require_safe

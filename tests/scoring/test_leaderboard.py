@@ -272,3 +272,12 @@ def test_odd_queries_and_empty_boards_give_no_server_error(cast, release, finish
     expected |= {"release=x": 400, f"release={10**30}": 404, "export=latex&columns=ratios": 200}
 
     assert {query: client.get(f"{url}?{query}").status_code for query in expected} == expected
+
+
+def test_one_design_gives_a_score_but_no_interval():
+    half, perfect = (
+        np.array([design_row("t2", True, dict.fromkeys(DIMENSIONS["t2"], c), {})]) for c in (HALF, PERFECT)
+    )
+
+    assert estimates([("t2", half)])[0]["group"] == (0.5, None, None)
+    assert differences("t2", perfect, half)["group"] == ((0.5, None, None), 1)
