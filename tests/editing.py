@@ -3,6 +3,7 @@
 from contextlib import contextmanager
 
 import pytest
+from django.conf import settings
 from django.urls import reverse
 from playwright.sync_api import expect
 
@@ -87,13 +88,53 @@ class Editor:
         return self.stored()
 
 
+@pytest.fixture(scope="module")
+def warm_context(browser, live_server):
+    """A tab that has the editor's modules compiled opens it for a third of the CPU time of a new one."""
+    with browser.new_context(base_url=live_server.url, viewport={"width": 1366, "height": 768}) as context:
+        yield context
+
+
 @pytest.fixture
-def edit(cast, make_annotation, open_page):
-    """`edit(entries=...)` opens a new design as its annotator; `edit(annotation)` opens that one."""
+def warm_page(warm_context, live_server, transactional_db):
+    """The module's tab, with no cookies, storage or routes. A script error or a breach of the CSP fails the test."""
+    page = warm_context.pages[0] if warm_context.pages else warm_context.new_page()
+    faults = []
+    listeners = {
+        "weberror": lambda event: faults.append(str(event.error)),
+        "console": lambda line: "Content Security Policy" in line.text and faults.append(line.text),
+    }
+    for name, listener in listeners.items():
+        warm_context.on(name, listener)
+    yield page
+    for name, listener in listeners.items():
+        warm_context.remove_listener(name, listener)
+    page, *others = warm_context.pages or [warm_context.new_page()]
+    for other in others:
+        other.close()
+    page.goto("about:blank")
+    page.unroute_all(behavior="ignoreErrors")
+    page.mouse.move(0, 0)
+    warm_context.set_offline(False)
+    devtools = warm_context.new_cdp_session(page)
+    devtools.send("Storage.clearDataForOrigin", {"origin": live_server.url, "storageTypes": "cookies,local_storage"})
+    devtools.detach()
+    assert not faults
+
+
+@pytest.fixture
+def edit(cast, make_annotation, open_page, warm_page, client_for, live_server):
+    """`edit(entries=...)` opens a new design as its annotator; `edit(annotation)` opens that one.
+
+    A second call, or one with `context` options, gets a browser context of its own."""
 
     def open_editor(annotation=None, *, user=cast.annotator, context=None, **fields):
         annotation = annotation or make_annotation(assignee=cast.annotator, **fields)
-        page = open_page(user, reverse("editor", args=[annotation.pk]), **context or {})
-        return Editor(page, annotation).wait()
+        path = reverse("editor", args=[annotation.pk])
+        if context or warm_page.url != "about:blank":
+            return Editor(open_page(user, path, **context or {}), annotation).wait()
+        session = client_for(user).cookies[settings.SESSION_COOKIE_NAME]
+        warm_page.context.add_cookies([{"name": session.key, "value": session.value, "url": live_server.url}])
+        return Editor(warm_page, annotation).open(path)
 
     return open_editor

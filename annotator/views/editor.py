@@ -16,6 +16,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from annotator import assistance
+from annotator.actions.entries import editing_refusal
 from annotator.api.entries import get_annotation, saved_entries
 from annotator.http import Request
 from annotator.models import Annotation, DesignVersion
@@ -79,6 +80,7 @@ def editor(request: Request, annotation: int) -> HttpResponse:
     context["page"] |= {
         "suggestions": assistance.suggestions_allowed(found),
         "modules": modules,
+        "refusal": "" if context["page"]["editable"] else str(editing_refusal(request.user, found)),
         # With the time in it, edits left in a browser never reach another installation's design of the same id.
         "storage_key": f"{request.user.pk}.{found.pk}.{found.design.created_at.timestamp():.0f}",
     }

@@ -59,6 +59,9 @@ export function debounced(work, delay) {
   };
 }
 
+/** Resolves once the next frame is on the screen, for work that the user should not wait for. */
+export const painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+
 export class Emitter extends EventTarget {
   /** @param {string} name @param {(detail: any) => unknown} listener */
   on(name, listener) {

@@ -38,7 +38,7 @@ export function enableEditing(space) {
     when: editable,
     run: async () => {
       if (pointer.drawing) return pointer.cancel();
-      const region = await space.drawRect();
+      const region = await pointer.drawRect();
       if (region) selection.set({ region });
     },
   };

@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { chip, describe, KINDS } from "./entry.js";
-import { area, encloses } from "./geometry.js";
+import { area, encloses, readingOrder } from "./geometry.js";
 import { icon } from "./icons.js";
 import { TreeList } from "./treelist.js";
 
@@ -54,7 +54,7 @@ export class EntryList {
     }
     this.order = [];
     const arrange = (siblings) => {
-      siblings.sort(readingOrder);
+      siblings.sort(listOrder);
       for (const node of siblings) {
         this.order.push(node.id);
         arrange(node.children);
@@ -94,8 +94,6 @@ export class EntryList {
   }
 }
 
-/** Top to bottom, and left to right where two start on one line. */
-function readingOrder({ rect: a, entry: first }, { rect: b, entry: second }) {
-  const oneLine = Math.abs(a.y - b.y) < Math.min(a.height, b.height) / 2;
-  return (oneLine ? a.x - b.x : a.y - b.y) || area(b) - area(a) || RANK.indexOf(first.kind) - RANK.indexOf(second.kind);
+function listOrder({ rect: a, entry: first }, { rect: b, entry: second }) {
+  return readingOrder(a, b) || area(b) - area(a) || RANK.indexOf(first.kind) - RANK.indexOf(second.kind);
 }

@@ -2,7 +2,7 @@
 
 import { api } from "../js/http.js";
 import { gettext } from "../js/i18n.js";
-import { button, fill, h } from "./dom.js";
+import { button, fill, h, painted } from "./dom.js";
 import { isRequired, same } from "./entry.js";
 import { round } from "./geometry.js";
 import { icon, tool } from "./icons.js";
@@ -175,7 +175,9 @@ function alignmentFields(space, value, change) {
     for (const rule of fit.rules) rules.querySelector(`[data-value=${rule}]`).classList.add("fitting");
     rules.append(h("p", { class: "legend" }, gettext("Fits the children's geometry")));
   };
-  if (value.rect) api(space.page.urls.alignment, { rect: value.rect, axis: value.axis }).then(markFitting, () => null);
+  const ask = () =>
+    api(space.page.urls.alignment, { rect: value.rect, axis: value.axis }).then(markFitting, () => null);
+  if (value.rect) painted().then(() => rules.isConnected && ask());
   return [
     section(
       gettext("Axis"),

@@ -49,3 +49,6 @@ export function bounds(rects) {
   const most = (edge) => rects.reduce((best, rect) => Math.max(best, edge(rect)), -Infinity);
   return between({ x: least((rect) => rect.x), y: least((rect) => rect.y) }, { x: most(right), y: most(bottom) });
 }
+
+/** Top to bottom, and left to right where two start on one line. @param {Rect} a @param {Rect} b */
+export const readingOrder = (a, b) => (Math.abs(a.y - b.y) < Math.min(a.height, b.height) / 2 ? a.x - b.x : a.y - b.y);

@@ -20,6 +20,7 @@ export const section = (title, ...content) => h("section", {}, title && h("h3", 
 /** @param {unknown} value */
 function shown(value) {
   if (typeof value === "number") return String(round(value));
+  if (Array.isArray(value) && value.length && value.every(Number.isFinite)) return value.map(round).join(", ");
   return typeof value === "string" ? value : JSON.stringify(value);
 }
 
@@ -71,7 +72,7 @@ function layerFacts(layer) {
 }
 
 /** An entry's values where they cannot be edited. @param {Entry} entry */
-export function entryFacts(entry) {
+function entryFacts(entry) {
   const value = ({ type, axis, rule, mode, props }) => [
     [gettext("Type"), type],
     [gettext("Axis"), axis],
@@ -89,8 +90,10 @@ export function entryFacts(entry) {
 /** @param {import("./workspace.js").Workspace} space @param {HTMLElement} panel */
 export function mountInspector(space, panel) {
   const { layers, selection } = space;
-  const [head, problems, body, members] = ["header", "div", "div", "div"].map((tag) => h(tag));
-  panel.append(head, problems, body, members);
+  const [head, body, members] = ["header", "div", "div"].map((tag) => h(tag));
+  // Problems come a moment after each edit. Above the fields they would push them from under the hand.
+  const problems = h("footer");
+  panel.append(head, body, members, problems);
   const heading = (sign, title, ...rest) => fill(head, sign, h("h2", { class: "truncate" }, title), ...rest);
   const link = (sign, title, detail, hovered, onclick) =>
     h(
@@ -189,9 +192,14 @@ export function mountInspector(space, panel) {
   space.on("members", showMembers);
 }
 
-/** Replace fields while the focus stays on the one with the same `data-key`. */
+/** Replace fields while the focus and the caret stay in the one with the same `data-key`. */
 function keepingFocus(element, replace) {
-  const key = element.contains(document.activeElement) && document.activeElement.dataset.key;
+  const old = document.activeElement;
+  const key = element.contains(old) && old.dataset.key;
   replace();
-  if (key) element.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus();
+  const field = key && element.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  if (!field) return;
+  field.focus();
+  if (old.selectionStart != null && field.value === old.value)
+    field.setSelectionRange(old.selectionStart, old.selectionEnd);
 }

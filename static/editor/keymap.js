@@ -45,6 +45,10 @@ export const spell = (key) =>
 /** @param {string} key */
 export const kbd = (key) => h("kbd", {}, spell(key));
 
+/** A button that shows its key. @param {string} label @param {string} key */
+export const keyButton = (label, key, onclick, className = "") =>
+  h("button", { type: "button", class: `small ${className}`, onclick }, label, kbd(key));
+
 export class Keymap {
   /** @type {Map<string, Binding[]>} */
   #sections = new Map();
@@ -64,6 +68,11 @@ export class Keymap {
   /** Do what a key does, for a button that stands for it. @param {string} key */
   run(key) {
     this.#find(key)?.run(key);
+  }
+
+  /** A button that stands for a key, and shows it. @param {string} label @param {string} key */
+  button(label, key, className = "") {
+    return keyButton(label, key, () => this.run(key), className);
   }
 
   #find(key) {

@@ -1,6 +1,6 @@
 /** A design's layers, and which of them a pointer means. */
 
-import { bounds, encloses, holds, touches } from "./geometry.js";
+import { bounds, encloses, holds, readingOrder, touches } from "./geometry.js";
 
 /** @typedef {import("./geometry.js").Rect} Rect */
 /**
@@ -75,9 +75,7 @@ export class Layers {
     const found = new Set(this.some(ids).flatMap(walk));
     return [...found]
       .filter((layer) => layer.box && layer.text?.trim())
-      .sort(({ box: a }, { box: b }) =>
-        Math.abs(a.y - b.y) < Math.min(a.height, b.height) / 2 ? a.x - b.x : a.y - b.y,
-      )
+      .sort((a, b) => readingOrder(a.box, b.box))
       .map((layer) => layer.text.trim());
   }
 

@@ -23,6 +23,7 @@ function mountSubmit(space, checks) {
     if (button.disabled) return;
     setBusy(true);
     try {
+      await space.settled();
       const { next } = await api(space.page.urls.submit, { version: await space.saves.flush() });
       location.assign(next);
     } catch (error) {
@@ -39,6 +40,12 @@ function mountSubmit(space, checks) {
   space.keymap.add(gettext("Entries"), [{ keys: ["Mod+Enter"], label, run: submit }]);
 }
 
+/** @param {Workspace} space */
+function explainReadOnly(space) {
+  const run = () => space.notify(space.page.refusal);
+  space.keymap.add(gettext("Entries"), [{ keys: ["1", "2", "3", "4", "r", "o", "Delete", "Backspace"], run }]);
+}
+
 const space = await Workspace.open();
 const { page } = space;
 const extensions = Promise.all(page.modules.map((url) => import(url)));
@@ -51,5 +58,6 @@ if (page.editable) {
 }
 const checks = mountChecks(space);
 if (page.editable) mountSubmit(space, checks);
+else explainReadOnly(space);
 for (const extend of await extensions) extend.default(space);
 space.root.dataset.ready = "";

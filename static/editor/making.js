@@ -2,7 +2,7 @@
 
 import { api } from "../js/http.js";
 import { gettext } from "../js/i18n.js";
-import { newId } from "./entry.js";
+import { newId, same } from "./entry.js";
 
 /** @typedef {import("./workspace.js").Workspace} Workspace */
 /** @typedef {import("./entry.js").Entry} Entry */
@@ -24,6 +24,7 @@ export function placeOf(space, kind) {
   if (!rect) return space.notify(gettext("Select a live layer or draw a region first."));
   if (kind !== "component") return { rect, member_ids: [] };
   if (live.length) return { rect, member_ids: live };
+  if (space.selection.region && !space.members) return space.notify(gettext("The server cannot be reached."), "error");
   if (!space.members?.length) return space.notify(gettext("A Component needs layers, and this region holds none."));
   return { rect: space.layers.bounds(space.members), member_ids: space.members };
 }
@@ -69,10 +70,12 @@ async function betterValues({ urls, suggestions }, entry) {
 }
 
 /**
- * Fill in the entries of the latest step, except those that the user changes first.
+ * Fill in the entries of the latest step, except those whose place or values the user changes first.
  * @param {Workspace} space @param {string[]} ids @param {() => boolean} [wanted]
  */
-export async function improve({ page, store }, ids, wanted = () => true) {
+export const improve = (space, ids, wanted = () => true) => space.track(fillIn(space, ids, wanted));
+
+async function fillIn({ page, store }, ids, wanted) {
   const step = store.latestStep;
   const waiting = ids.flatMap((id) => store.get(id) ?? []);
   const answers = [];
@@ -82,9 +85,7 @@ export async function improve({ page, store }, ids, wanted = () => true) {
     }
   };
   await Promise.all(Array.from({ length: ASKERS }, ask));
-  const untouched = answers.filter(({ entry }) => store.get(entry.id) === entry && wanted());
-  store.amend(
-    step,
-    untouched.map(({ entry, values }) => ({ ...entry, ...values })),
-  );
+  // O is often pressed before the answer has come.
+  const untouched = ({ entry }) => same({ ...store.get(entry.id), required: false }, { ...entry, required: false });
+  if (wanted()) store.amend(step, new Map(answers.filter(untouched).map(({ entry, values }) => [entry.id, values])));
 }

@@ -2,6 +2,7 @@
 
 import { api } from "../js/http.js";
 import { interpolate, ngettext } from "../js/i18n.js";
+import { painted } from "./dom.js";
 import { classesOf, describe, KINDS } from "./entry.js";
 import { size } from "./geometry.js";
 import { nameOf } from "./layers.js";
@@ -17,7 +18,8 @@ export const countMembers = (count) => interpolate(ngettext("%(count)s member", 
 export function mountOutlines(space) {
   const { layers, overlay, pointer, selection } = space;
   for (const sheet of ["entries", "members", "extra", "hover", "selection", "drag"]) overlay.draw(sheet, []);
-  const title = (entry) => `${KINDS[entry.kind].letter} · ${describe(entry, layers).title}`;
+  const title = (entry) =>
+    `${KINDS[entry.kind].letter} · ${describe(entry, layers)[entry.kind === "group" ? "detail" : "title"]}`;
   const classes = (entry) =>
     [classesOf(entry), space.mark(entry)?.className, !space.store.get(entry.id) && "ghost"].filter(Boolean).join(" ");
 
@@ -103,6 +105,7 @@ export function mountOutlines(space) {
   async function askUntilAnswered() {
     asking = true;
     while (question() !== answered) {
+      if (!pointer.draft) await painted();
       const asked = question();
       const reply = asked === "null" ? null : await api(space.page.urls.members, JSON.parse(asked)).catch(() => null);
       answered = asked;
@@ -123,5 +126,6 @@ export function mountOutlines(space) {
   });
   selection.on("change", selectionChanged);
   selection.on("hover", drawHover);
+  space.viewport.on("change", () => selection.hover());
   pointer.on("draft", selectionChanged);
 }

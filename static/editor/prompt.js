@@ -2,11 +2,6 @@
 
 import { gettext } from "../js/i18n.js";
 import { fill, h } from "./dom.js";
-import { kbd } from "./keymap.js";
-
-/** A button that shows its key. @param {string} label @param {string} key */
-export const keyButton = (label, key, onclick, className = "") =>
-  h("button", { type: "button", class: `small ${className}`, onclick }, label, kbd(key));
 
 export class Prompt {
   #open = null;
@@ -30,8 +25,8 @@ export class Prompt {
     fill(
       this.element,
       h("span", {}, step.text),
-      keyButton(step.label, step.key, () => this.keymap.run(step.key), "primary"),
-      keyButton(gettext("Cancel"), "Escape", () => this.close()),
+      this.keymap.button(step.label, step.key, "primary"),
+      this.keymap.button(gettext("Cancel"), "Escape"),
     );
     this.element.hidden = false;
   }

@@ -15,6 +15,8 @@ import { newId, same } from "./entry.js";
 /** @typedef {"saved" | "saving" | "offline" | "signed-out" | "clash" | "refused"} State */
 
 const RETRY_MS = [500, 1000, 2000, 4000];
+/** Refusals that waiting or a new sign-in ends. */
+const PASSING = [401, 408, 429];
 const TIMEOUT_MS = 30_000;
 const KEEPALIVE_CHARACTERS = 15_000;
 
@@ -228,7 +230,7 @@ export class SaveQueue extends Emitter {
       return this.#set("saved");
     }
     this.cause = error.message;
-    if (error.status < 500 && error.status !== 401) return this.#set("refused");
+    if (error.status < 500 && !PASSING.includes(error.status)) return this.#set("refused");
     this.#set(error.status === 401 ? "signed-out" : "offline");
     this.#timer = setTimeout(() => this.#wake(), RETRY_MS[this.#failures++] ?? RETRY_MS.at(-1));
   }

@@ -43,7 +43,7 @@ export function mountStatus(space) {
   function show() {
     const words = { saved: page.editable ? gettext("Saved") : gettext("Read only"), saving: gettext("Saving…") };
     status.textContent = words[saves.state] ?? gettext("Not saved");
-    status.dataset.state = saves.state;
+    status.dataset.state = saves.state === "saved" && !page.editable ? "read-only" : saves.state;
     const parts = advice().map((part) => (typeof part === "string" ? h("span", {}, part) : part));
     // Each failed retry would otherwise replace the buttons under the hand, and be read out again.
     if (parts.map((part) => part.textContent).join("") !== banner.textContent) fill(banner, parts);

@@ -55,10 +55,16 @@ export class Store extends Emitter {
     return this.#done.at(-1);
   }
 
-  /** Add to an earlier step what the server had to be asked for, so that both are undone as one. @param {Entry[]} put */
-  amend(step, put) {
+  /**
+   * Add to an earlier step what the server had to be asked for, so that both are undone as one.
+   * @param {Map<string, Partial<Entry>>} values By id.
+   */
+  amend(step, values) {
     if (!this.#done.includes(step)) return;
-    const edits = this.#write(put.map((entry) => [entry.id, tidy(entry)]));
+    const amended = (entry) => tidy({ ...entry, ...values.get(entry.id) });
+    const later = [...this.#done.slice(this.#done.indexOf(step) + 1), ...this.#undone];
+    for (const edit of later.flatMap(({ edits }) => edits)) edit.before &&= amended(edit.before);
+    const edits = this.#write([...values.keys()].map((id) => [id, amended(this.get(id))]));
     step.edits.push(...edits);
     if (edits.length) this.#announce(edits);
   }

@@ -6,7 +6,7 @@ import { button, debounced, fill, h } from "./dom.js";
 import { EntryList } from "./entrylist.js";
 import { kindFilter } from "./filters.js";
 import { encloses } from "./geometry.js";
-import { keyButton } from "./prompt.js";
+import { keyButton } from "./keymap.js";
 
 /** @param {import("./workspace.js").Workspace} space */
 export function mountSuggestions(space) {

@@ -1,7 +1,7 @@
 /** Pan and zoom over a picture. It needs canvas.css and knows nothing of layers or entries. */
 
 import { Emitter, h, takesText } from "./dom.js";
-import { bottom, clamp, encloses, right } from "./geometry.js";
+import { clamp, encloses } from "./geometry.js";
 
 /** @typedef {import("./geometry.js").Rect} Rect */
 /** @typedef {import("./geometry.js").Point} Point */
@@ -19,6 +19,8 @@ export class Viewport extends Emitter {
   #pointers = new Map();
   #spaceDown = false;
   #moved = false;
+  /** The zoom that `reveal` gave up for something large, until the view is moved in another way. */
+  #ownZoom = 0;
 
   /**
    * @param {HTMLElement} element
@@ -53,6 +55,7 @@ export class Viewport extends Emitter {
       zoom,
     };
     this.#moved = true;
+    this.#ownZoom = 0;
     if (Object.keys(view).every((key) => view[key] === this.view[key])) return;
     if (zoom !== this.view.zoom) this.stage.style.setProperty("--zoom", String(zoom));
     this.view = view;
@@ -83,19 +86,34 @@ export class Viewport extends Emitter {
     });
   }
 
-  /** Bring a rect into sight if it is not, zooming out only as far as it needs. @param {Rect} rect */
+  /**
+   * Show a rect as large as fits, and fill the room that is left with the picture around it.
+   * @param {Rect} rect @param {number} most The largest zoom.
+   * @param {{above?: number, below?: number}} [bars] Screen pixels that are covered for now.
+   */
+  frameInContext(rect, most, { above = 0, below = 0 } = {}) {
+    const [across, down] = [this.width - 2 * MARGIN, this.height - 2 * MARGIN - above - below];
+    const zoom = clamp(Math.min(across / rect.width, down / rect.height), ZOOMS[0], most);
+    const place = (start, length, whole, room) => {
+      const [centred, spare] = [room / 2 - (start + length / 2) * zoom, room - whole * zoom];
+      if (start < 0 || start + length > whole) return centred;
+      return spare > 0 ? spare / 2 : clamp(centred, spare, 0);
+    };
+    this.setView({
+      x: MARGIN + place(rect.x, rect.width, this.picture.width, across),
+      y: MARGIN + above + place(rect.y, rect.height, this.picture.height, down),
+      zoom,
+    });
+  }
+
+  /** Bring a rect into sight if it is not, zooming out only as far and as long as it needs. @param {Rect} rect */
   reveal(rect) {
     const { x, y, zoom } = this.view;
     const shown = { x: -x / zoom, y: -y / zoom, width: this.width / zoom, height: this.height / zoom };
-    if (encloses(shown, rect)) return;
-    if (rect.width > shown.width || rect.height > shown.height) return this.frame(rect, zoom);
-    const sideways = rect.x < shown.x || right(rect) > right(shown);
-    const upright = rect.y < shown.y || bottom(rect) > bottom(shown);
-    this.setView({
-      x: sideways ? this.width / 2 - (rect.x + rect.width / 2) * zoom : x,
-      y: upright ? this.height / 2 - (rect.y + rect.height / 2) * zoom : y,
-      zoom,
-    });
+    if (!this.#ownZoom && encloses(shown, rect)) return;
+    const own = this.#ownZoom || zoom;
+    this.frameInContext(rect, own);
+    if (this.view.zoom < own) this.#ownZoom = own;
   }
 
   /** @param {number} wanted @param {Point} at The point of the element that stays put. */

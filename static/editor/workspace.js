@@ -47,6 +47,7 @@ export class Workspace extends Emitter {
   form = null;
   /** @type {Map<string, Entry[]>} */
   #byLayer = new Map();
+  #pending = new Set();
 
   /** Bring templates/annotator/workspace.html to life. */
   static async open() {
@@ -101,6 +102,16 @@ export class Workspace extends Emitter {
   /** Call the API; on failure say why and give null. @param {string} url @param {unknown} [body] */
   ask(url, body) {
     return api(url, body).catch((error) => this.explain(error));
+  }
+
+  /** Name work that a submission or a verdict must wait for. @template T @param {Promise<T>} work */
+  track(work) {
+    this.#pending.add(work);
+    return work.finally(() => this.#pending.delete(work));
+  }
+
+  async settled() {
+    while (this.#pending.size) await Promise.allSettled(this.#pending);
   }
 
   /** @param {Error} error */
@@ -190,10 +201,6 @@ export class Workspace extends Emitter {
 
   frameSelection() {
     this.#show({ frame: true });
-  }
-
-  drawRect() {
-    return this.pointer.drawRect();
   }
 
   /** The rect that a drag may move or resize: the drawn region, or that of the one selected entry. */

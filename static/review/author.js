@@ -2,8 +2,7 @@
 
 import { button, h } from "../editor/dom.js";
 import { same } from "../editor/entry.js";
-import { showDialog } from "../editor/keymap.js";
-import { keyButton } from "../editor/prompt.js";
+import { keyButton, showDialog } from "../editor/keymap.js";
 import { api } from "../js/http.js";
 import { gettext, interpolate } from "../js/i18n.js";
 import { Board, isOpen } from "./board.js";
@@ -18,6 +17,7 @@ function askToSetAside(space, base) {
   async function onsubmit(event) {
     event.preventDefault();
     try {
+      await space.settled();
       await space.saves.flush();
       await api(`${base}set-aside/`, { reason: reason.value.toWellFormed() });
       location.assign("/");
@@ -46,13 +46,16 @@ function mountActions(space, base, { round, actions }) {
   const offers = {
     set_aside: () => button(gettext("Set aside"), () => askToSetAside(space, base), { class: "small quiet" }),
     withdraw: () => button(gettext("Withdraw the submission"), posting("withdraw"), { class: "small" }),
-    claim: () => button(gettext("Take this design"), posting("claim"), { class: "small primary" }),
     review: () => h("a", { class: "button small primary", href: rounds }, gettext("Review")),
   };
   if (round && !actions.includes("review")) {
     space.actions.append(h("a", { class: "button small quiet", href: `${rounds}?round=${round}` }, gettext("Rounds")));
   }
   space.actions.append(...actions.flatMap((name) => offers[name]?.() ?? []));
+  if (!actions.includes("claim")) return;
+  space.page.refusal = gettext("Nobody has this design yet. Take it to start annotating.");
+  const take = button(gettext("Take this design"), posting("claim"), { class: "small primary" });
+  space.part("prompt").before(h("p", { class: "floating bar" }, space.page.refusal, take));
 }
 
 /** The entry with the correction's changes, keeping what the author changed in other fields. @param {Note} note */
@@ -84,7 +87,8 @@ function mountNotes(space, notes, round) {
   };
 
   /** A note is resolved only once its correction is saved. @param {Note[]} chosen */
-  async function take(chosen) {
+  const take = (chosen) => space.track(applyAndResolve(chosen));
+  async function applyAndResolve(chosen) {
     for (const note of chosen) {
       taking.add(note.id);
       if (note.removes) store.apply({ delete: [note.entry.id] });

@@ -3,7 +3,7 @@
 import { composing, Emitter, fill, h } from "../editor/dom.js";
 import { same } from "../editor/entry.js";
 import { area, bottom, right } from "../editor/geometry.js";
-import { keyButton } from "../editor/prompt.js";
+import { keyButton } from "../editor/keymap.js";
 import { gettext, interpolate } from "../js/i18n.js";
 import { correctionBox, entryLine, fieldTable } from "./fields.js";
 import { frameWithContext } from "./framing.js";
@@ -131,10 +131,12 @@ export class Board extends Emitter {
   }
 
   /** @param {Note} note @param {"resolve" | "reopen" | "replies"} step @returns Whether the server took it. */
-  async send(note, step, body = {}) {
-    const changed = await this.space.ask(`/api/v1/notes/${note.id}/${step}/`, body);
-    if (changed) this.put(changed);
-    return Boolean(changed);
+  send(note, step, body = {}) {
+    const take = (changed) => {
+      if (changed) this.put(changed);
+      return Boolean(changed);
+    };
+    return this.space.track(this.space.ask(`/api/v1/notes/${note.id}/${step}/`, body).then(take));
   }
 
   /** @param {Note} note */

@@ -1,7 +1,7 @@
 /** The form over the canvas in which a reviewer writes a note. */
 
 import { fill, h } from "../editor/dom.js";
-import { keyButton } from "../editor/prompt.js";
+import { keyButton } from "../editor/keymap.js";
 import { gettext } from "../js/i18n.js";
 import { textField } from "./board.js";
 import { correctionBox, entryLine } from "./fields.js";

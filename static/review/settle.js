@@ -3,7 +3,6 @@
 import { fill, h, svg } from "../editor/dom.js";
 import { enableEditing } from "../editor/editing.js";
 import { classesOf, describe } from "../editor/entry.js";
-import { keyButton } from "../editor/prompt.js";
 import { Workspace } from "../editor/workspace.js";
 import { api } from "../js/http.js";
 import { gettext, interpolate, ngettext } from "../js/i18n.js";
@@ -89,6 +88,7 @@ async function finish() {
   }
   if (finishing) return;
   finishing = true;
+  await space.settled();
   const reply = await space.ask(`${base}settle/`, { entries: store.all() });
   finishing = Boolean(reply);
   if (!reply) return;
@@ -159,12 +159,11 @@ function draw() {
     ...current.map((side) => outline(rows[at][side], side)).filter(({ rect }) => rect),
   ]);
   if (!settle.may) return;
-  const press = (label, key) => keyButton(label, key, () => space.keymap.run(key));
   const left = interpolate(ngettext("%(count)s difference left", "%(count)s differences left", count), { count });
   const choices = [
-    ...SIDES.map((side, index) => press(settle.authors[index], KEYS[side])),
-    rows[at] && either(rows[at]) && press(gettext("Allow both"), "e"),
-    press(gettext("Neither"), "x"),
+    ...SIDES.map((side, index) => space.keymap.button(settle.authors[index], KEYS[side])),
+    rows[at] && either(rows[at]) && space.keymap.button(gettext("Allow both"), "e"),
+    space.keymap.button(gettext("Neither"), "x"),
   ];
   fill(guide, h("span", {}, count ? left : gettext("Nothing is left to choose.")), count > 0 && choices);
 }
@@ -209,7 +208,7 @@ if (settle.may) {
     { keys: ["x"], label: gettext("Neither"), when: hasRows, run: here(() => null) },
     { keys: ["Mod+Enter"], label, run: finish },
   ]);
-  space.actions.append(keyButton(label, "Mod+Enter", finish, "primary"));
+  space.actions.append(space.keymap.button(label, "Mod+Enter", "primary"));
   space.part("prompt").before(guide);
   const kept = JSON.parse(localStorage.getItem(storageKey));
   if (kept) {

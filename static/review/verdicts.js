@@ -4,7 +4,6 @@ import { mountChecks } from "../editor/checks.js";
 import { fill, h } from "../editor/dom.js";
 import { enableEditing } from "../editor/editing.js";
 import { same } from "../editor/entry.js";
-import { keyButton } from "../editor/prompt.js";
 import { api } from "../js/http.js";
 import { gettext, interpolate, ngettext } from "../js/i18n.js";
 import { isOpen } from "./board.js";
@@ -222,8 +221,8 @@ export class Verdicts {
     this.#goOn(id);
   }
 
-  /** @param {string} [step] */
-  async #decide(step = this.board.notes.some(isOpen) ? "return" : "approve") {
+  /** @param {"fix-and-approve"} [step] */
+  async #decide(step) {
     if (this.#deciding) return;
     if (this.composer.subject) return this.composer.field.focus();
     const edited = this.#edited();
@@ -232,7 +231,10 @@ export class Verdicts {
       return this.#remind();
     }
     this.#deciding = true;
-    const reply = await this.#post(step, {}).catch(this.space.explain);
+    // A note that was just resolved or reopened decides between the two verdicts.
+    await this.space.settled();
+    const verdict = step ?? (this.board.notes.some(isOpen) ? "return" : "approve");
+    const reply = await this.#post(verdict, {}).catch(this.space.explain);
     if (reply) return location.assign(reply.next);
     this.#deciding = false;
   }
@@ -240,13 +242,12 @@ export class Verdicts {
   #draw() {
     const { space } = this;
     const open = this.board.notes.filter(isOpen);
-    const press = (label, key) => keyButton(label, key, () => space.keymap.run(key));
     const fixable = open.length > 0 && open.every((note) => note.correction || note.removes);
     const verdict = open.length ? gettext("Return") : gettext("Approve");
     fill(
       space.part("verdicts"),
-      fixable && press(gettext("Fix and approve"), "Mod+Shift+Enter"),
-      keyButton(verdict, "Mod+Enter", () => this.#decide(), "primary"),
+      fixable && space.keymap.button(gettext("Fix and approve"), "Mod+Shift+Enter"),
+      space.keymap.button(verdict, "Mod+Enter", "primary"),
     );
     const count = this.#waiting().length;
     const left = interpolate(ngettext("%(count)s left to look at", "%(count)s left to look at", count), { count });
@@ -255,16 +256,16 @@ export class Verdicts {
       return fill(
         this.guide,
         gettext("Your edit is not in a note yet."),
-        press(gettext("Attach it"), "f"),
-        press(gettext("Undo"), "Mod+z"),
+        space.keymap.button(gettext("Attach it"), "f"),
+        space.keymap.button(gettext("Undo"), "Mod+z"),
       );
     }
     fill(
       this.guide,
       h("span", {}, count ? left : done),
-      count > 0 && press(gettext("Accept"), "a"),
-      press(gettext("Flag"), "f"),
-      count > 1 && press(gettext("Accept the rest"), "Shift+a"),
+      count > 0 && space.keymap.button(gettext("Accept"), "a"),
+      space.keymap.button(gettext("Flag"), "f"),
+      count > 1 && space.keymap.button(gettext("Accept the rest"), "Shift+a"),
     );
   }
 }

@@ -1,3 +1,3 @@
-from tests.editing import edit
+from tests.editing import edit, warm_context, warm_page
 
-__all__ = ["edit"]
+__all__ = ["edit", "warm_context", "warm_page"]

@@ -1,5 +1,6 @@
 """Moving about in the editor."""
 
+import json
 from io import BytesIO
 
 import msgspec
@@ -7,12 +8,17 @@ import pytest
 from PIL import ExifTags, Image
 from playwright.sync_api import expect
 
-from annotator import blobs
 from annotator.actions.imports import store_design
+from annotator.design.bundle import open_bundle
 from annotator.design.exports.found import Export
 from annotator.design.images import fit_image
 from annotator.design.layers import Layer
 from annotator.models import Annotation
+from review.actions.rounds import approve, submit
+from scoring.actions.releases import freeze_release
+from scoring.engine.scorer import Scorer
+from scoring.engine.visual.fidelity import DesignSide
+from scoring.packing import write_export
 from tests import samples
 
 pytestmark = pytest.mark.slow
@@ -86,7 +92,7 @@ def test_wheel_space_and_keys_pan_and_zoom(edit):
 
 @pytest.mark.parametrize("ratio", [1, 1.25, 2])
 def test_zoom_and_pixel_ratio_change_neither_picks_nor_outlines_nor_stored_rects(edit, ratio):
-    editor = edit(entries=ENTRIES, context={"device_scale_factor": ratio})
+    editor = edit(entries=ENTRIES, context=ratio != 1 and {"device_scale_factor": ratio})
     before = editor.stored()
     for zoom in (0.25, 1, 4):
         editor.press("Shift+Digit1", "Shift+Digit0")
@@ -113,7 +119,7 @@ def test_zoom_and_pixel_ratio_change_neither_picks_nor_outlines_nor_stored_rects
 
 
 @pytest.mark.parametrize("form", ["rotated JPEG", "2x PNG"])
-def test_an_outline_sits_on_its_pixels_in_the_editor_and_in_the_stored_image(edit, cast, project, form):
+def test_an_outline_sits_on_its_pixels_in_the_editor_the_bundle_and_the_scorer(edit, cast, project, form):
     picture, file = Image.new("RGB", (800, 600), "white"), BytesIO()
     picture.paste("red", (600, 28, 768, 92))
     if form == "2x PNG":
@@ -127,22 +133,28 @@ def test_an_outline_sits_on_its_pixels_in_the_editor_and_in_the_stored_image(edi
     Annotation.objects.update(assignee=cast.annotator)
     editor = edit(Annotation.objects.get())
 
-    def red_box(png):
-        return (
-            Image.open(BytesIO(png)).convert("RGB").getchannel("G").point(lambda green: 255 * (green < 128)).getbbox()
-        )
+    def red_box(image):
+        box = image.convert("RGB").getchannel("G").point(lambda green: 255 * (green < 128)).getbbox()
+        assert image.width * 3 == image.height * 4
+        return [edge * 400 / image.width for edge in box]
 
     editor.page.wait_for_load_state()
     left, top, _zoom = editor.picture()
     shown = editor.page.screenshot(clip={"x": left, "y": top, "width": 400, "height": 300})
-    assert red_box(shown) == pytest.approx((300, 14, 384, 46), abs=1)
-    # Scoring and bundles read this same file.
-    png = blobs.read(editor.annotation.design_version.image)
-    scale = Image.open(BytesIO(png)).width / 400
-    assert [edge / scale for edge in red_box(png)] == pytest.approx([300, 14, 384, 46], abs=1)
     editor.click(*LABEL, "Control")
     editor.press("Shift+Enter", "2")
     assert editor.saved()[0]["rect"] == BUTTON
+
+    approve(cast.reviewer, submit(cast.annotator, editor.annotation, Annotation.objects.get().version))
+    write_export(packed := BytesIO(), freeze_release(cast.manager, project, "v1"), "bundle", lambda *_step: None)
+    with open_bundle(packed, "bundle.zip") as bundle:
+        design = bundle.design("orders")
+        assert msgspec.to_builtins(design.entries[0].rect) == BUTTON
+        compared = Image.fromarray(DesignSide(design.image, design.tree).pixels)
+        answer = json.dumps({"groups": [{"rect": BUTTON}]})
+        assert Scorer().score(design, answer, "t2").result.metrics["group"].f1 == 1
+        for image in (Image.open(BytesIO(shown)), Image.open(BytesIO(design.image)), compared):
+            assert red_box(image) == pytest.approx([300, 14, 384, 46], abs=1)
 
 
 def test_tree_canvas_list_and_inspector_are_linked(edit):
@@ -175,9 +187,8 @@ def test_tree_canvas_list_and_inspector_are_linked(edit):
     expect(editor.inspector).to_contain_text("Blue kettle")
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_axe_finds_nothing_in_any_panel(edit, scheme):
-    editor = edit(entries=samples.ENTRIES, context={"color_scheme": scheme})
+def test_axe_finds_nothing_in_any_panel_in_light_or_dark(edit):
+    editor = edit(entries=samples.ENTRIES, context={"color_scheme": "light"})
     editor.page.evaluate((samples.ROOT / "node_modules/axe-core/axe.min.js").read_text(encoding="utf-8"))
     kinds = {entry["kind"]: entry["id"] for entry in samples.ENTRIES}
     for step in [
@@ -187,8 +198,12 @@ def test_axe_finds_nothing_in_any_panel(edit, scheme):
         lambda: editor.press("c", "?"),
     ]:
         step()
-        found = editor.page.evaluate("axe.run().then((result) => result.violations)")
-        assert [(fault["id"], fault["nodes"][0]["html"]) for fault in found] == []
+        # The dark theme changes nothing but colours.
+        for scheme, rules in {"light": {}, "dark": {"runOnly": ["color-contrast", "link-in-text-block"]}}.items():
+            editor.page.emulate_media(color_scheme=scheme)
+            options = rules | {"resultTypes": ["violations"]}
+            found = editor.page.evaluate("(options) => axe.run(options).then((result) => result.violations)", options)
+            assert [(fault["id"], fault["nodes"][0]["html"]) for fault in found] == []
 
 
 def test_a_long_page_of_3000_layers_opens_readable_with_few_rows_in_the_page(edit):
@@ -205,3 +220,9 @@ def test_a_long_page_of_3000_layers_opens_readable_with_few_rows_in_the_page(edi
     expect(editor.layers.locator("[data-id=l2994]")).to_be_in_viewport()
     expect(editor.outlines("selection")).to_be_in_viewport()
     assert editor.page.get_by_role("treeitem").count() < 100
+
+    editor.press("Shift+Enter")
+    assert editor.picture()[2] < 0.1
+    editor.press("j")
+    assert editor.picture()[2] == 1
+    expect(editor.outlines("selection")).to_be_in_viewport()

@@ -251,6 +251,7 @@ def test_someone_elses_work_can_be_read_but_not_changed(edit, cast):
     editor = edit(entries=samples.ENTRIES, user=cast.reviewer)
     expect(editor.status).to_have_text("Read only")
     editor.press("j", "Delete", "2", "o")
+    expect(editor.page.get_by_text("Only the annotator that this design is assigned to").first).to_be_visible()
     expect(editor.rows).to_have_count(len(samples.ENTRIES))
     expect(editor.inspector).to_contain_text("Required")
     expect(editor.inspector.get_by_role("textbox")).to_have_count(0)

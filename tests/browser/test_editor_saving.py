@@ -29,10 +29,10 @@ def tops(entries):
     return [entry["rect"]["y"] for entry in entries]
 
 
-def hold_saves(editor):
-    """Keep the page's saves back, for the test to let them through."""
+def hold_saves(editor, url=SAVES):
+    """Keep the page's posts back, for the test to let them through."""
     held = []
-    editor.page.route(SAVES, lambda route: held.append(route) if route.request.method == "POST" else route.continue_())
+    editor.page.route(url, lambda route: held.append(route) if route.request.method == "POST" else route.continue_())
     return held
 
 
@@ -53,6 +53,8 @@ def test_an_edit_made_offline_survives_a_reload_and_is_saved_only_after_the_repl
     expect(editor.status).to_have_text("Not saved")
     expect(editor.banner).to_contain_text("kept in this browser")
     url = editor.page.url
+    # The browser's pretence of being offline does not hold for a page that is being left.
+    editor.page.evaluate("() => { window.fetch = () => Promise.reject(new TypeError()); }")
     with pytest.raises(Error, match="DISCONNECTED"):
         editor.page.reload()
     editor.page.close()
@@ -137,6 +139,13 @@ def test_two_tabs_that_change_different_entries_both_keep_them_and_the_later_is_
     expect(two.rows).to_have_count(2)
 
 
+def test_a_save_that_a_proxy_turns_away_for_now_is_tried_again(edit):
+    editor = edit()
+    editor.page.route(SAVES, lambda route: route.fulfill(status=429), times=1)
+    make_group(editor, HEADER)
+    assert tops(editor.saved()) == [0]
+
+
 @pytest.mark.parametrize(("choice", "kept"), [("Keep mine", "two"), ("Take theirs", "one")])
 def test_a_second_tab_cannot_overwrite_in_silence(edit, choice, kept):
     one = edit(entries=[GROUP])
@@ -188,6 +197,27 @@ def test_submitting_waits_for_the_last_save(edit):
     route.continue_()
     editor.page.wait_for_url(lambda url: "/annotations/" not in url)
     assert tops(editor.annotation.rounds.get().entries) == [0]
+
+
+def test_the_fitting_rule_reaches_an_entry_however_fast_the_next_keys_come(edit):
+    editor = edit()
+    held = hold_saves(editor, "**/alignment/")
+    editor.click(*HEADER)
+    editor.press("3", "o")
+    first(editor, held).continue_()
+    expect(editor.list).to_contain_text("row space-between")
+    editor.press("Control+z")
+    assert [(entry["rule"], "required" in entry) for entry in editor.saved()] == [("space-between", False)]
+
+    editor.page.unroute("**/alignment/")
+    editor.press("Control+z", "Escape")
+    held = hold_saves(editor, "**/alignment/")
+    editor.click(*HEADER)
+    editor.press("3", "Control+Enter")
+    assert editor.saved()[0]["rule"] == "flex-start"
+    first(editor, held).continue_()
+    editor.page.wait_for_url(lambda url: "/annotations/" not in url)
+    assert editor.annotation.rounds.get().entries[0]["rule"] == "space-between"
 
 
 def test_a_new_design_version_reloads_the_page_flags_what_no_longer_fits_and_keeps_unsent_edits(edit, cast, project):

@@ -186,6 +186,18 @@ def test_a_reviewer_settles_a_pair_and_a_reload_keeps_the_choices(cast, project,
     assert [other.type for other in settled["Input"].alternatives] == ["Select"]
 
 
+def test_a_verdict_waits_for_the_note_that_was_just_resolved(cast, draft, open_page):
+    submit(draft)
+    page, held = ready(open_page(cast.reviewer, reverse("review", args=[draft.pk]))), []
+    write_note(page, "On second thoughts, this is right")
+    page.route("**/resolve/", lambda route: held.append(route))
+    press(page, "n", "e", "Control+Enter")
+    wait_until(lambda: page.wait_for_timeout(20) or held, timeout=30)
+    held[0].continue_()
+    expect(page.get_by_role("heading", name="Inbox")).to_be_visible()
+    assert fresh(draft).state == "approved"
+
+
 def test_an_author_takes_a_design_withdraws_it_and_sets_it_aside(cast, make_annotation, open_page):
     annotation = make_annotation(entries=ENTRIES)
     page = open_page(cast.annotator, reverse("editor", args=[annotation.pk]))
