@@ -9,16 +9,16 @@ from kombu.transport import filesystem, virtual
 from kombu.utils.json import dumps
 
 
-class Channel(filesystem.Channel):  # type: ignore[name-defined]
+class Channel(filesystem.Channel):
     # Bindings stay in memory, where each process declares them. Kombu would rewrite them on disk at every start.
     supports_fanout = False
-    get_table = virtual.Channel.get_table
+    get_table = virtual.Channel.get_table  # type: ignore[assignment]
 
-    def _put(self, queue: str, payload: object, **kwargs: Any) -> None:
+    def _put(self, queue: str, message: object, **kwargs: Any) -> None:
         part = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4()}.part")
-        part.write_text(dumps(payload), encoding="utf-8")
+        part.write_text(dumps(message), encoding="utf-8")
         part.replace(part.with_suffix(f".{queue}.msg"))
 
 
-class Transport(filesystem.Transport):  # type: ignore[name-defined]
+class Transport(filesystem.Transport):
     Channel = Channel

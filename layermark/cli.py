@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from annotator.design.errors import InputError
+from annotator.design.text import one_line
 from layermark import commands
 
 
@@ -33,7 +34,7 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise
         except (InputError, OSError) as error:
-            raise Failure(" ".join(str(error).split())) from error
+            raise Failure(one_line(str(error))) from error
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -5,8 +5,9 @@ from django.contrib.auth.decorators import login_not_required
 from django.db import DatabaseError
 from django.http import HttpRequest, JsonResponse
 from django.urls import path
-from django.views.decorators.cache import cache_control
+from django.views.decorators.cache import cache_control, cache_page
 from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.vary import vary_on_headers
 from django.views.i18n import JavaScriptCatalog, set_language
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
@@ -28,6 +29,8 @@ urlpatterns = [
     path("health/", health, name="health"),
     path("language/", login_not_required(require_POST(set_language)), name="set-language"),
     path("language/catalogue.js", login_not_required(catalogue), name="javascript-catalogue"),
-    path("api/v1/schema/", SpectacularAPIView.as_view(), name="api-schema"),
+    path(
+        "api/v1/schema/", cache_page(3600)(vary_on_headers("Accept")(SpectacularAPIView.as_view())), name="api-schema"
+    ),
     path("api/v1/docs/", SpectacularSwaggerSplitView.as_view(url_name="api-schema"), name="api-docs"),
 ]

@@ -11,7 +11,7 @@ APPS = ("annotator", "review", "scoring", "scoring.curation", "scoring.generatio
 
 
 def routes(part: str) -> list[URLPattern]:
-    found = []
+    found: list[URLPattern] = []
     for app in APPS:
         package = import_module(f"{app}.{part}")
         found += getattr(package, "urlpatterns", [])

@@ -6,10 +6,9 @@ from layermark import system
 @click.command()
 def command() -> None:
     """Get what scoring needs: Node, Chromium, the component libraries, fonts and the image encoder's weights."""
-    from scoring.engine.setup import prepare
-
     from annotator.design.npm import NpmError
     from scoring.engine.results import EngineError
+    from scoring.engine.setup import prepare
     from scoring.engine.visual.encoder import EncoderUnavailable, fetch_weights
 
     system.get_node()
