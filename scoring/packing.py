@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import IO, Any
 
 import msgspec
@@ -16,6 +17,7 @@ from scoring.freezing import count_table
 from scoring.generation.prompts import library_documentation, task_prompt
 from scoring.models import Export, Release
 
+BATCH = 200
 PACK_TASKS: dict[str, tuple[Task, ...]] = {Export.Kind.TASKS: ("t1", "t2"), Export.Kind.ALL_TASKS: ("t1", "t2", "t3")}
 
 
@@ -23,7 +25,10 @@ def write_export(stream: IO[bytes], release: Release, kind: str, report: Callabl
     """Write the zip, holding one design's files at a time."""
 
     def designs() -> Iterator[BundleDesign]:
-        for done, frozen in enumerate(release.designs.loaded().iterator(200), 1):
+        # Each batch is read whole: with a cursor left open, SQLite refuses `report` once anyone else has written.
+        ids = list(release.designs.values_list("pk", flat=True))
+        batches = (release.designs.loaded().filter(pk__in=ids[at : at + BATCH]) for at in range(0, len(ids), BATCH))
+        for done, frozen in enumerate(chain.from_iterable(batches), 1):
             yield frozen.load()
             report(done, release.design_count)
 

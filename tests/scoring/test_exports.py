@@ -6,10 +6,12 @@ import re
 import subprocess
 import sys
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 
 import pytest
 from click.testing import CliRunner
+from django.db import connections
 from django.urls import reverse
 from django.utils import translation
 
@@ -26,7 +28,7 @@ from scoring.actions.releases import freeze_release
 from scoring.actions.runs import start_run
 from scoring.models import Export
 from tests import samples
-from tests.releases import hand_in
+from tests.releases import frozen, hand_in
 
 FIXTURES = samples.ROOT / "fixtures"
 
@@ -155,3 +157,20 @@ def test_hugging_face_datasets_loads_a_task_pack(eager, cast, release, tmp_path)
 
     assert len(rows) == 6
     assert (rows[-1]["id"], rows[-1]["task"], rows[-1]["prompt"]) == ("订单", "t2", "designs/订单/t2.txt")
+
+
+def test_an_export_goes_on_while_others_write(transactional_db, cast, project, make_annotation, monkeypatch):
+    monkeypatch.setattr(packing, "BATCH", 1)
+    release, row = frozen(cast, project, make_annotation), Project.objects.filter(pk=project.pk)
+
+    def write(name):
+        row.update(name=name)
+        connections.close_all()
+
+    def report(done, total):
+        with ThreadPoolExecutor(1) as other:
+            other.submit(write, f"Before {done}").result()
+        row.update(name=f"{done} of {total}")
+
+    packing.write_export(BytesIO(), release, "bundle", report)
+    assert row.get().name == "3 of 3"
