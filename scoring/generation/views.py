@@ -74,7 +74,8 @@ class EndpointForm(forms.ModelForm):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["projects"].queryset = Project.objects.filter(deleted_at=None)  # type: ignore[attr-defined]
+        projects: Any = self.fields["projects"]
+        projects.queryset, projects.to_field_name = Project.objects.filter(deleted_at=None), "slug"
 
 
 @page_or_form
