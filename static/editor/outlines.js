@@ -6,6 +6,7 @@ import { painted } from "./dom.js";
 import { classesOf, describe, KINDS } from "./entry.js";
 import { size } from "./geometry.js";
 import { nameOf } from "./layers.js";
+import { oneCorner } from "./overlay.js";
 
 /** The wider outlines go first, so that a Group on the same rect shows on top of them. */
 const DEPTH = { position: 0, alignment: 1, group: 2, component: 3 };
@@ -40,7 +41,9 @@ export function mountOutlines(space) {
     const shape = entry
       ? { className: classes(entry), label: title(entry) }
       : { className: "layer", label: nameOf(layer) };
-    overlay.draw("hover", [{ rect, ...shape }]);
+    const labelled = selection.entries.length <= MOST_LABELS ? space.selected() : [];
+    const covered = labelled.some((other) => space.rectOf(other) && oneCorner(space.rectOf(other), rect));
+    overlay.draw("hover", [{ rect, ...shape, label: !covered && shape.label }]);
   }
 
   function drawSelection() {

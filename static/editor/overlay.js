@@ -11,6 +11,8 @@ import { fill, h, svg } from "./dom.js";
  * @property {boolean} [handles] Marks the corners as draggable.
  */
 
+const CORNER = 12;
+
 export class Overlay {
   /** @type {Map<string, HTMLElement>} */
   #sheets = new Map();
@@ -48,12 +50,15 @@ function pin(element, x, y) {
   return element;
 }
 
+/** Whether labels on these two rects would cover each other's start. @param {Shape["rect"]} a @param {Shape["rect"]} b */
+export const oneCorner = (a, b) => Math.abs(a.x - b.x) <= CORNER && Math.abs(a.y - b.y) <= CORNER;
+
 /** Labels that share a corner stand in a row. @param {Shape[]} shapes */
 function labels(shapes) {
   const rows = new Map();
   for (const { rect, className, label, onclick } of shapes) {
     if (!label) continue;
-    const corner = `${Math.round(rect.x)} ${Math.round(rect.y)}`;
+    const corner = [...rows.keys()].find((other) => oneCorner(other, rect)) ?? rect;
     if (!rows.has(corner)) rows.set(corner, pin(h("div", { class: "labels" }), rect.x, rect.y));
     rows.get(corner).append(h("span", { class: className, "data-control": Boolean(onclick), onclick }, label));
   }

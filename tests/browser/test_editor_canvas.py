@@ -187,6 +187,16 @@ def test_tree_canvas_list_and_inspector_are_linked(edit):
     expect(editor.inspector).to_contain_text("Blue kettle")
 
 
+def test_labels_on_nearly_one_corner_never_cover_each_other(edit):
+    editor = edit(entries=[*ENTRIES, {"id": "around", "kind": "group", "rect": BUTTON | {"x": 296, "width": 92}}])
+    editor.row("new").click()
+    editor.row("around").hover()
+    expect(editor.outlines("hover")).to_have_count(1)
+    expect(editor.page.locator(".labels")).to_have_count(1)
+    editor.row("around").click(modifiers=["Control"])
+    expect(editor.page.locator(".labels")).to_have_text(["C · ButtonG · 92 × 32"])
+
+
 def test_axe_finds_nothing_in_any_panel_in_light_or_dark(edit):
     editor = edit(entries=samples.ENTRIES, context={"color_scheme": "light"})
     editor.page.evaluate((samples.ROOT / "node_modules/axe-core/axe.min.js").read_text(encoding="utf-8"))
