@@ -14,9 +14,9 @@ class Channel(filesystem.Channel):
     supports_fanout = False
     get_table = virtual.Channel.get_table  # type: ignore[assignment]
 
-    def _put(self, queue: str, message: object, **kwargs: Any) -> None:
+    def _put(self, queue: str, payload: object, **kwargs: Any) -> None:  # type: ignore[override]
         part = Path(self.data_folder_out, f"{time.time_ns()}_{uuid.uuid4()}.part")
-        part.write_text(dumps(message), encoding="utf-8")
+        part.write_text(dumps(payload), encoding="utf-8")
         part.replace(part.with_suffix(f".{queue}.msg"))
 
 

@@ -29,6 +29,7 @@ class Catalogue(Struct):
     components: dict[str, Component]
     aliases: dict[str, str]
     plain_containers: list[str]
+    unscored: list[str]
 
 
 class Aliases(Struct):
@@ -104,7 +105,12 @@ class OneCatalogue(VersionView):
     @extend_schema(responses={200: schema_of(Catalogue)})
     def get(self, request: Request, library_version: int) -> HttpResponse:
         library = self.version().load()
-        response = struct_response(Catalogue(*(getattr(library, name) for name in Catalogue.__struct_fields__)))
+        unscored = list(filter(library.dropped, library.components))
+        response = struct_response(
+            Catalogue(
+                library.name, library.packages, library.components, library.aliases, library.plain_containers, unscored
+            )
+        )
         response["Cache-Control"] = "private, max-age=86400"
         return response
 

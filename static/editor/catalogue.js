@@ -17,6 +17,8 @@ const fold = (name) => name.toLowerCase().replace(/[\s._-]/g, "");
 export class Catalogue {
   /** @type {Map<string, {doc?: string, props?: Record<string, Prop>}>} */
   components = new Map();
+  /** The components that no score counts. @type {string[]} */
+  unscored = [];
   /** Each name that can be typed, folded, with the component that it means. @type {[string, string][]} */
   #names = [];
 
@@ -27,8 +29,9 @@ export class Catalogue {
   }
 
   async #load(url) {
-    const { components = {}, aliases = {} } = await api(url).catch(() => ({}));
+    const { components = {}, aliases = {}, unscored = [] } = await api(url).catch(() => ({}));
     this.components = new Map(Object.entries(components));
+    this.unscored = unscored;
     const names = [...Object.keys(components).map((name) => [name, name]), ...Object.entries(aliases)];
     this.#names = names.map(([name, meant]) => [fold(name), meant]);
     this.loaded = true;

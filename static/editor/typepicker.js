@@ -33,6 +33,7 @@ export function typePicker(space, key, type, choose) {
         "div",
         { id: `${key}-${index}`, role: "option", onclick: () => finish(name) },
         catalogue.components.has(name) ? name : interpolate(gettext("Use “%(name)s”"), { name }),
+        catalogue.unscored.includes(name) ? h("span", { class: "badge" }, gettext("Not scored")) : null,
         h("span", { class: "truncate muted" }, catalogue.components.get(name)?.doc),
       );
     fill(list, names.map(option));

@@ -77,6 +77,8 @@ def test_the_api_lists_libraries_serves_a_catalogue_and_edits_aliases(project, c
     antd, mobile = api.get(reverse("api-library-list", args=["shop"])).json()["results"]
     catalogue = api.get(reverse("api-library-catalogue", args=[mobile["id"]])).json()
     assert catalogue["components"]["Button"]["props"]["fill"]["default"] == "solid"
+    assert "Image" in catalogue["unscored"]
+    assert "Button" not in catalogue["unscored"]
     edited = api.post(reverse("api-library-aliases", args=[antd["id"]]), {"aliases": {"Btn": "Button"}}, format="json")
     assert (edited.json()["number"], edited.json()["in_use"]) == (2, True)
     assert api.get(reverse("api-library-version-list"), {"name": "antd"}).json()["count"] == 2
