@@ -28,8 +28,8 @@ def kill(process):
 
 def environment(**extra):
     found = os.environ | {"DJANGO_SETTINGS_MODULE": "tests.settings"}
-    if url := found.get("LAYERMARK_DATABASE_URL"):
-        found["LAYERMARK_DATABASE_URL"] = f"{url.rpartition('/')[0]}/{connection.settings_dict['NAME']}"
+    server = found.get("LAYERMARK_DATABASE_URL", "sqlite:///").rpartition("/")[0]
+    found["LAYERMARK_DATABASE_URL"] = f"{server}/{connection.settings_dict['NAME']}"
     return found | {f"LAYERMARK_{name}": str(value) for name, value in extra.items()}
 
 
