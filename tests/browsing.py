@@ -4,11 +4,17 @@ import os
 
 import pytest
 from django.conf import settings
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import Locator, expect, sync_playwright
 
 from scoring.engine.chromium import find_chromium
 
 expect.set_options(timeout=30_000)
+
+
+def click_and_load(locator, *, click=Locator.click, **options):
+    """Playwright goes on as soon as the next page has begun, which is before its scripts listen."""
+    click(locator, **options)
+    locator.page.wait_for_load_state()
 
 
 @pytest.fixture(scope="module")
@@ -16,6 +22,7 @@ def browser():
     """Lives for a module, since Playwright's event loop keeps other tests of this thread from running their own."""
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setitem(os.environ, "DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+        patch.setattr(Locator, "click", click_and_load)
         chromium = playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-background-networking"])
         yield chromium
         chromium.close()

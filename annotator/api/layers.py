@@ -90,7 +90,7 @@ class Alignment(View):
 
 
 urlpatterns = [
-    path("design-versions/<int:design_version>/layers/", Layers.as_view(), name="api-layers"),
+    path("design-versions/<int:design_version>/layer-rows/", Layers.as_view(), name="api-layers"),
     path("design-versions/<int:design_version>/members/", Members.as_view(), name="api-members"),
     path("design-versions/<int:design_version>/alignment/", Alignment.as_view(), name="api-alignment"),
 ]

@@ -84,7 +84,7 @@ def _children_in(rect: Rect, tree: LayerTree) -> tuple[Layout | None, list[Rect]
         while layer.id not in seen:
             seen.add(layer.id)
             parent = tree.parents.get(layer.id)
-            box = tree.boxes.get(parent.id) if parent else None
+            box = tree.boxes.get(parent.id) if parent and parent is not tree.root else None
             if parent and box and room.contains(box) and share(box, rect) < INSIDE_SHARE:
                 layer = parent
                 continue

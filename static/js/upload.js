@@ -47,11 +47,15 @@ export function dropZone(zone, take) {
       });
     take((await Promise.all(lists)).flat());
   });
-  zone.addEventListener("change", ({ target }) => {
-    const files = [...target.files].map((file) => ({ path: file.webkitRelativePath || file.name, file }));
-    target.value = "";
+  function takeFrom(input) {
+    const files = [...input.files].map((file) => ({ path: file.webkitRelativePath || file.name, file }));
+    input.value = "";
     take(files.filter(({ path }) => !path.split("/").some((name) => LEFT_OUT.test(name))));
-  });
+  }
+  zone.addEventListener("change", ({ target }) => takeFrom(target));
+  // On a slow connection, files can be chosen before this script has arrived.
+  for (const input of zone.querySelectorAll("[type=file]"))
+    if (input.files.length) queueMicrotask(() => takeFrom(input));
 }
 
 /**

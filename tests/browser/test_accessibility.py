@@ -29,6 +29,7 @@ DRAWN_BY_SCRIPTS = {"editor", "review"}
 """Their markup does not tell whether a role sees something else."""
 MARKUP = re.compile(r'<\w+|(?<= class=")[\w-]+')
 AUDIT = """async (options) => {
+  await new Promise(requestAnimationFrame); // Scripts hear of a change of theme with the next frame.
   const { violations } = await axe.run({ ...options, resultTypes: ["violations"] });
   const spill = document.documentElement.scrollWidth - document.documentElement.clientWidth;
   return violations

@@ -102,3 +102,9 @@ def test_the_rule_that_fits_the_children_comes_first(starts, rule, axis):
 def test_the_designers_auto_layout_comes_before_geometry():
     row = frame((0, 0, 88, 20), text("a", 0, 0), text("b", 48, 0), layout={"justify": "flex-end"})
     assert fit_alignment(row.rect, page(row)).rules[0] == "flex-end"
+
+
+def test_a_region_much_larger_than_the_design_still_has_its_children():
+    tree = page(shape((0, 0, 40, 20)), shape((50, 0, 40, 20)))
+    fit = fit_alignment(Rect(0, 0, 90_000, 90_000), tree)
+    assert (fit.axis, fit.rules[0]) == ("row", "flex-start")

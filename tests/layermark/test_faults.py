@@ -1,7 +1,9 @@
 """Faults of the services under an installation. The scoring tests kill workers and browsers."""
 
+import signal
 import subprocess
 
+import httpx
 import pytest
 
 from tests.installation import FAULTS, Installation, wait_for_saves
@@ -61,13 +63,16 @@ def small_disk(tmp_path):
 def test_a_full_disk_refuses_writes_loses_nothing_and_recovers(small_disk):
     with Installation(data=small_disk) as installation:
         installation.seed(annotators=2, released=4)
+        worker = installation.start("worker")
         installation.start_web()
+        wait_until(lambda: httpx.get(f"{installation.url}/health/").json()["queues"])
+        worker.send_signal(signal.SIGSTOP)  # It meets the run only when the disk is full.
         run = installation.submit("t2")
         with installation.annotating(pause=0.02) as people:
             wait_for_saves(people)
             with pytest.raises(OSError, match="No space"):
                 (small_disk / "filler").write_bytes(bytes(24 << 20))
-            installation.start("worker")
+            worker.send_signal(signal.SIGCONT)
             wait_until(lambda: all(len(person.errors) > 40 for person in people))
             (small_disk / "filler").unlink()
             wait_for_saves(people)
