@@ -30,6 +30,7 @@ DRAWN_BY_SCRIPTS = {"editor", "review"}
 MARKUP = re.compile(r'<\w+|(?<= class=")[\w-]+')
 AUDIT = """async (options) => {
   await new Promise(requestAnimationFrame); // Scripts hear of a change of theme with the next frame.
+  for (const change of document.getAnimations()) if (change instanceof CSSTransition) change.finish();
   const { violations } = await axe.run({ ...options, resultTypes: ["violations"] });
   const spill = document.documentElement.scrollWidth - document.documentElement.clientWidth;
   return violations
