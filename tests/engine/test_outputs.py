@@ -1,6 +1,7 @@
 """Finding outputs and splitting replies, however people saved them."""
 
 import json
+from contextlib import suppress
 
 import pytest
 from hypothesis import given
@@ -138,3 +139,19 @@ LEAVES = st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) 
 @given(st.recursive(LEAVES, lambda inner: st.lists(inner) | st.dictionaries(st.text(), inner), max_leaves=10))
 def test_every_value_agrees_with_itself(value):
     assert agree(value, value)
+
+
+PIECES = [*(f"===FILE: {path}===" for path in [*BLOCKS, "../x", ""]), "```", "```tsx", "\n", "\r\n", "<html>", "\ufeff"]
+damage = st.lists(st.sampled_from(PIECES).map(str.encode) | st.binary(max_size=6), max_size=6).map(b"".join)
+
+
+@pytest.mark.parametrize("name", ["orders.txt", "orders.html", "replies.jsonl"])
+@given(start=st.integers(0, 200), length=st.integers(0, 30), inserted=damage)
+def test_a_damaged_reply_gives_a_page_or_a_cause(name, start, length, inserted):
+    clean = (json.dumps({"id": "orders", "reply": REPLY}) if name.endswith("jsonl") else REPLY).encode()
+    with suppress(InputError, OutputError):
+        output = found({name: clean[:start] + inserted + clean[start + length :]}).read("orders")
+        if output and not output.error:
+            page = read_page(output)
+            assert page.sources.keys() >= ({*BLOCKS} if page.kind == "react" else {"index.html"})
+            assert not any(path.startswith("../") for path in page.sources)
