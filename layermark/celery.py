@@ -19,7 +19,7 @@ os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 os.environ.setdefault("C_FORCE_ROOT", "1")
 warnings.filterwarnings("ignore", category=SecurityWarning)
 
-app = Celery("layermark", set_as_current=True)
+app = Celery("layermark")
 app.set_default()
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()

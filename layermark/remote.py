@@ -11,6 +11,7 @@ import click
 import httpx
 
 from annotator.design.errors import InputError
+from annotator.design.text import one_line
 
 POLL_SECONDS = 0.5
 OUTAGE_SECONDS = 300
@@ -99,16 +100,11 @@ def _refusal(response: httpx.Response) -> InputError:
         message = response.json()["error"]["message"]
     except (ValueError, KeyError, TypeError):
         message = f"{response.url} gave HTTP {response.status_code} and no Layermark reply. Check --server."
-    return (Unreachable if response.is_server_error else InputError)(printable(message))
-
-
-def printable(text: str) -> str:
-    """Others' words must not steer the terminal."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)
+    return (Unreachable if response.is_server_error else InputError)(one_line(message))
 
 
 def say(text: str) -> None:
-    click.echo(printable(text), err=True)
+    click.echo(one_line(text), err=True)
 
 
 @contextmanager
