@@ -3,10 +3,10 @@
 import hashlib
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cached_property, partial
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -27,6 +27,8 @@ MANIFEST, LAYERS, IMAGE, REFERENCE = "manifest.json", "layers.json", "image.png"
 BINDING = frozenset({"library", "tags", "files"})
 """The optional fields of a manifest that must be right if they are there."""
 CONTENT_FOLDERS = ("designs", "libraries")
+
+T = TypeVar("T")
 
 
 class BundleError(InputError):
@@ -59,6 +61,14 @@ class Manifest(Struct, kw_only=True):
     """Facts about the whole set, such as its licence and credits."""
     files: dict[str, str] = {}
     """The SHA-256 of every other file, by path. A bundle written by hand needs none."""
+
+
+class cached_part(cached_property[T]):
+    """Python 3.11 has one lock for all instances, so one slow read would hold up every other thread's design."""
+
+    def __init__(self, read: Callable[[Any], T]) -> None:
+        super().__init__(read)
+        self.lock = nullcontext()
 
 
 class BundleDesign:
@@ -101,16 +111,16 @@ class BundleDesign:
         with _blaming(f"designs/{self.id}/{LAYERS}"):
             return _needed(self.files, LAYERS).read()
 
-    @cached_property
+    @cached_part
     def root(self) -> Layer:
         with _blaming(f"designs/{self.id}/{LAYERS}"):
             return read_layers(self.layers_file)
 
-    @cached_property
+    @cached_part
     def tree(self) -> LayerTree:
         return LayerTree(self.root)
 
-    @cached_property
+    @cached_part
     def entries(self) -> list[Entry]:
         with _blaming(f"designs/{self.id}/{REFERENCE}"):
             return read_reference(_needed(self.files, REFERENCE).read())
@@ -120,7 +130,7 @@ class BundleDesign:
         file = self.files.file(IMAGE)
         return file.read() if file else None
 
-    @cached_property
+    @cached_part
     def assets(self) -> dict[str, File]:
         """By the path that a page loads them from, `assets/...`."""
         folder = self.files.folder("assets")
