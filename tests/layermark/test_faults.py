@@ -1,7 +1,10 @@
 """Faults of the services under an installation. The scoring tests kill workers and browsers."""
 
+import os
 import signal
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import httpx
 import pytest
@@ -60,13 +63,21 @@ def small_disk(tmp_path):
     subprocess.run(["umount", "--lazy", tmp_path], check=True)
 
 
+def pause(process, database):
+    """Stop it at a moment when it is not writing, or all others would wait for its lock."""
+    with closing(sqlite3.connect(database, timeout=60)) as ours:
+        ours.execute("BEGIN IMMEDIATE")
+        process.send_signal(signal.SIGSTOP)
+        os.waitpid(process.pid, os.WUNTRACED)
+
+
 def test_a_full_disk_refuses_writes_loses_nothing_and_recovers(small_disk):
     with Installation(data=small_disk) as installation:
         installation.seed(annotators=2, released=4)
         worker = installation.start("worker")
         installation.start_web()
         wait_until(lambda: httpx.get(f"{installation.url}/health/").json()["queues"])
-        worker.send_signal(signal.SIGSTOP)  # It meets the run only when the disk is full.
+        pause(worker, small_disk / "layermark.sqlite3")  # It meets the run only when the disk is full.
         run = installation.submit("t2")
         with installation.annotating(pause=0.02) as people:
             wait_for_saves(people)

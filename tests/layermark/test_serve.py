@@ -2,6 +2,7 @@ import re
 import signal
 import socket
 import subprocess
+from contextlib import suppress
 
 import httpx
 import psutil
@@ -30,8 +31,14 @@ def serve(installation, *options):
     return process, "".join(lines)
 
 
-def running(processes):
-    return [each for each in processes if each.is_running() and each.status() != psutil.STATUS_ZOMBIE]
+def running(processes, argument=None):
+    """Any of them may end while it is looked at."""
+    found = []
+    for each in processes:
+        with suppress(psutil.NoSuchProcess):
+            if each.is_running() and each.status() != psutil.STATUS_ZOMBIE and argument in [None, *each.cmdline()]:
+                found.append(each)
+    return found
 
 
 def test_serve_starts_its_workers_brings_back_a_dead_one_and_stops_them_all(installation):
@@ -41,7 +48,7 @@ def test_serve_starts_its_workers_brings_back_a_dead_one_and_stops_them_all(inst
     assert "FAIL" not in installation.run("doctor")
 
     def render_workers():
-        return [child for child in running(psutil.Process(server.pid).children()) if "render" in child.cmdline()]
+        return running(psutil.Process(server.pid).children(), "render")
 
     (first,) = render_workers()
     first.kill()
@@ -50,7 +57,7 @@ def test_serve_starts_its_workers_brings_back_a_dead_one_and_stops_them_all(inst
     children = psutil.Process(server.pid).children(recursive=True)
     server.send_signal(signal.SIGINT)
     assert server.wait(60) == 0
-    wait_until(lambda: not running(children), 10)
+    wait_until(lambda: not running(children))
     assert (installation.data / "secret-key").stat().st_mode & 0o077 == 0
 
 
@@ -59,7 +66,7 @@ def test_nothing_outlives_a_killed_serve(installation):
     children = psutil.Process(server.pid).children(recursive=True)
     assert len(children) >= 3
     server.kill()
-    wait_until(lambda: not running(children), 30)
+    wait_until(lambda: not running(children))
 
 
 def test_a_taken_port_is_named(installation):

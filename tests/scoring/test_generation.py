@@ -1,7 +1,6 @@
 """Endpoints, and generations that end in a submission."""
 
 import json
-import time
 
 import pytest
 from django.db import connection
@@ -132,14 +131,17 @@ def test_what_there_is_can_be_submitted_without_another_request(eager, cast, cli
 
 
 @pytest.mark.parametrize(("how", "cause"), [("stop", "was stopped"), ("take", "has taken the endpoint")])
-def test_a_generation_that_is_halted_keeps_the_reply_on_its_way(eager, cast, model, generate, endpoint, how, cause):
+def test_a_generation_that_is_halted_keeps_the_reply_on_its_way(
+    eager, cast, model, generate, endpoint, how, cause, monkeypatch
+):
+    monkeypatch.setattr("scoring.generation.job.REPORT_SECONDS", 0)
+
     def halt(handler, body):
         if how == "stop":
             actions.stop_generation(cast.manager, Generation.objects.get())
         else:
             actions.save_endpoint(cast.admin, model, projects=[])
         connection.close()
-        time.sleep(1)  # Longer than the job's pause between two looks.
         completion(T2_ANSWER)(handler, body)
 
     endpoint.script(halt)

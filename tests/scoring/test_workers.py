@@ -1,16 +1,21 @@
 """Scoring with real workers and browsers, and with the faults that they meet."""
 
+import os
 import uuid
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import psutil
 import pytest
+from django.core.files.storage import default_storage
 
+from annotator import blobs
 from annotator.models import DesignVersion
 from scoring.actions.releases import freeze_release
 from scoring.models import Run
 from scoring.tasks import score_slice, sweep_runs
 from scoring.work import claims, ves
+from tests import samples
 from tests.processes import kill
 from tests.releases import answers, approved, hand_in
 from tests.services import wait_until
@@ -25,18 +30,27 @@ LEASE = 6
 def release(transactional_db, cast, project, make_annotation):
     """Without images, so that no worker spends time on the encoder."""
     for key in DESIGNS:
-        approved(cast, make_annotation, key, library="")
+        approved(cast, make_annotation, key, library="", root=samples.LAYERS | {"name": key})
     DesignVersion.objects.update(image="")
     return freeze_release(cast.manager, project, "v1")
 
 
-def pages():
-    """New ones, which no cache has. The last is slow, so that a fault lands in mid-work on any machine."""
-    found = {f"{key}.html": f"<p>{key}</p><!-- {uuid.uuid4()} -->" for key in DESIGNS}
-    found[f"{DESIGNS[-1]}.html"] += (
-        "<script>let n = 0; for (let i = 0; i < 3e8; i++) n += Math.sqrt(i); document.title = n</script>"
-    )
-    return found
+def pages(script=""):
+    """New ones, which no cache has."""
+    return {f"{key}.html": f"<p>{key}</p><!-- {uuid.uuid4()} --><script>{script}</script>" for key in DESIGNS}
+
+
+@contextmanager
+def held_back(key):
+    """Whoever scores this design waits for its layers until the block ends, so a fault always lands in mid-run."""
+    path = Path(default_storage.path(blobs.storage_name(DesignVersion.objects.get(design__key=key).layers)))
+    kept = path.rename(path.with_name(".kept"))
+    os.mkfifo(path)
+    with path.open("r+b", buffering=0) as pipe:
+        try:
+            yield
+        finally:
+            pipe.write(kept.replace(path).read_bytes())
 
 
 def ended(run):
@@ -45,39 +59,35 @@ def ended(run):
     return found
 
 
-def mid_work(run):
-    wait_until(run.results.ended().exists, 300)
-
-
 def test_a_killed_workers_designs_go_to_the_next_and_none_is_scored_again(start, cast, release):
-    first = start("worker", LEASE_SECONDS=LEASE)
-    run = hand_in(cast.submitter, release, pages(), "t1")
-    mid_work(run)
-    kill(first)
+    with held_back(DESIGNS[0]):
+        first = start("worker", LEASE_SECONDS=LEASE)
+        run = hand_in(cast.submitter, release, pages(), "t1")
+        wait_until(lambda: run.results.ended().count() == len(DESIGNS) - 1, 300)
+        kill(first)
     kept = list(run.results.ended().values())
-    held = set(run.results.pending().exclude(claim="").values_list("pk", flat=True))
 
     start("worker", LEASE_SECONDS=LEASE)
 
-    assert ended(run).report["statuses"]["scored"] == len(DESIGNS) > len(kept)
-    assert list(run.results.filter(pk__in=[row["id"] for row in kept]).values()) == kept
-    assert set(run.results.filter(attempts=2).values_list("pk", flat=True)) == held != set()
+    assert ended(run).report["statuses"]["scored"] == len(DESIGNS)
+    assert list(run.results.exclude(design__key=DESIGNS[0]).values()) == kept
+    assert run.results.get(design__key=DESIGNS[0]).attempts == 2
 
 
 def test_a_killed_browser_fails_no_design(start, cast, release):
-    worker = psutil.Process(start("worker").pid)
-    run = hand_in(cast.submitter, release, pages(), "t1")
-    mid_work(run)
+    worker, killed = psutil.Process(start("worker").pid), 0
+    busy = "let n = 0; for (let i = 0; i < 3e7; i++) n += Math.sqrt(i); document.title = n"
+    with held_back(DESIGNS[-1]):
+        run = hand_in(cast.submitter, release, pages(busy), "t1")
+        wait_until(run.results.ended().exists, 300)
+        for child in worker.children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                if "chrom" in child.name() or "headless" in child.name():
+                    child.kill()
+                    killed += 1
+        assert killed
+        assert run.results.pending().exists()
 
-    killed = 0
-    for child in worker.children(recursive=True):
-        with suppress(psutil.NoSuchProcess):
-            if "chrom" in child.name() or "headless" in child.name():
-                child.kill()
-                killed += 1
-
-    assert killed
-    assert run.results.pending().exists()
     assert ended(run).report["statuses"]["scored"] == len(DESIGNS)
 
 
