@@ -2,8 +2,9 @@
 
 import hashlib
 import shutil
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
@@ -16,6 +17,8 @@ from django.core.files.storage import default_storage
 WRITERS = 16
 """A write mostly waits for the disk or the network, and writes that wait together share the wait."""
 
+Put = Callable[[bytes], str]
+
 
 def storage_name(digest: str) -> str:
     return f"{digest[:2]}/{digest}"
@@ -27,16 +30,31 @@ def put(content: bytes | IO[bytes] | File) -> str:
     checksum = hashlib.sha256()
     for chunk in file.chunks():
         checksum.update(chunk)
-    digest = checksum.hexdigest()
+    _store(checksum.hexdigest(), file)
+    return checksum.hexdigest()
+
+
+@contextmanager
+def storing() -> Iterator[Put]:
+    """Gives a `put` that returns while its file is still being written. All are stored when the block ends."""
+    writes: deque[Future[None]] = deque()
+
+    def put_soon(content: bytes) -> str:
+        digest = hashlib.sha256(content).hexdigest()
+        writes.append(pool.submit(_store, digest, File(BytesIO(content))))
+        if len(writes) > WRITERS:
+            writes.popleft().result()
+        return digest
+
+    with ThreadPoolExecutor(WRITERS) as pool:
+        yield put_soon
+        for write in writes:
+            write.result()
+
+
+def _store(digest: str, file: File) -> None:
     if not default_storage.exists(storage_name(digest)):
         default_storage.save(storage_name(digest), file)
-    return digest
-
-
-def put_all(contents: Iterable[bytes]) -> list[str]:
-    """Store a batch that fits in memory. The digests are in its order."""
-    with ThreadPoolExecutor(WRITERS) as pool:
-        return list(pool.map(put, contents))
 
 
 def open_blob(digest: str) -> Any:

@@ -1,5 +1,6 @@
 """Starting Django for the commands that need the database."""
 
+import gc
 import os
 from collections.abc import Callable
 
@@ -35,6 +36,8 @@ def start_django() -> None:
     import layermark.celery  # noqa: F401  Tasks are queued through this app.
 
     django.setup()
+    # Trees and rows are many small objects without cycles. By default, collecting can take 40% of a pass over them.
+    gc.set_threshold(10_000)
 
 
 def open_database() -> None:

@@ -1,6 +1,6 @@
 """What a release would hold if it were frozen now, and how that differs from an earlier one."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any
@@ -16,7 +16,7 @@ from annotator.design.bundle import content_hash, sha256
 from annotator.design.entries import KIND_NAMES, KINDS
 from annotator.design.errors import InputError
 from annotator.design.ids import id_key
-from annotator.design.reference import compile_reference
+from annotator.design.reference import ARRAYS, compile_reference
 from annotator.models import Design, Project, Tag
 from review.models import Round
 from scoring.models import FrozenDesign, Reference, Release
@@ -96,22 +96,27 @@ def compile_rounds(rounds: QuerySet[Round]) -> Iterator[tuple[int, int]]:
 
 
 def _store_references(ids: list[int]) -> None:
-    compiled = [_compile(each) for each in Round.objects.filter(pk__in=ids).select_related("design_version")]
-    blobs.put_all(content for _row, content in compiled)
-    Reference.objects.bulk_create((row for row, _content in compiled), ignore_conflicts=True)
+    rounds = Round.objects.filter(pk__in=ids).select_related("design_version").only("entries", "design_version__layers")
+    with blobs.storing() as put:
+        rows = [_compile(each, put) for each in rounds]
+    Reference.objects.bulk_create(rows, ignore_conflicts=True)
 
 
-def _compile(approved: Round) -> tuple[Reference, bytes]:
+def _compile(approved: Round, put: blobs.Put) -> Reference:
     tree, entries = approved.design_version.tree(), approved.get_entries()
-    reference = msgspec.json.encode(compile_reference(entries, tree), order="deterministic")
-    counted = Counter((entry.kind, entry.required) for entry in entries if tree.members(entry))
-    row = Reference(
-        round=approved,
-        digest=sha256(reference),
-        counts={kind: [counted[kind, True], counted[kind, False]] for kind in KINDS},
-        left_out=len(entries) - counted.total(),
-    )
-    return row, reference
+    reference = compile_reference(entries, tree)
+    counts = {}
+    for kind, array in ARRAYS.items():
+        # A region's members are listed already, and finding them is most of the work.
+        held = [
+            item.required
+            for item in getattr(reference, array)
+            if (tree.members_under(item.member_ids) if kind == "component" else item.member_ids)
+        ]
+        counts[kind] = [held.count(True), held.count(False)]
+    digest = put(msgspec.json.encode(reference, order="deterministic"))
+    left_out = len(entries) - sum(map(sum, counts.values()))
+    return Reference(round=approved, digest=digest, counts=counts, left_out=left_out)
 
 
 def frozen_designs(project: Project, rounds: QuerySet[Round]) -> list[FrozenDesign]:

@@ -14,7 +14,7 @@ from annotator.errors import Refused
 from annotator.models import Event, Role, Team, User
 from scoring import terms, uploads
 from scoring.actions.runs import new_run, require_owner, start_run
-from scoring.models import Release, Run, Submission
+from scoring.models import Release, Result, Run, Submission
 
 
 def submit(
@@ -70,11 +70,13 @@ def publish(actor: User, submission: Submission, published: bool = True) -> None
 
 @transaction.atomic
 def discard(actor: User, submission: Submission) -> None:
-    """Delete an upload that was never scored."""
+    """Delete an upload that was never scored, with the outputs that were unpacked from it."""
     require_owner(actor, submission)
     states = submission.runs.select_for_update().values_list("state", flat=True)
     if not {*states}.isdisjoint({*Run.ACTIVE, Run.State.DONE}):
         raise Refused(_("A submission that has scores, or is being scored, is kept."))
     Event.log(actor, "submission_discarded", submission.project, submission=submission.pk, name=submission.name)
+    unpacked = Result.objects.filter(run__submission=submission).exclude(output="").values_list("output", flat=True)
+    for digest in {submission.upload, *unpacked}:
+        transaction.on_commit(partial(uploads.delete, digest))
     submission.delete()
-    transaction.on_commit(partial(uploads.delete, submission.upload))

@@ -14,7 +14,7 @@ from scoring.models import Result, Run
 
 QUEUE = "render"
 # A page is claimed alone, so that a crash costs one design and the last pages of a run spread over all workers.
-CLAIMED_AT_ONCE = {"t1": 1, "t2": 25, "t3": 1}
+CLAIMED_AT_ONCE = {"t1": 1, "t2": 100, "t3": 1}
 
 
 def wake_worker() -> None:

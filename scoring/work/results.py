@@ -19,7 +19,7 @@ SCORE_FIELDS = (
 )
 
 
-def score_fields(result: DesignResult, render: bytes | None = None) -> dict[str, Any]:
+def score_fields(result: DesignResult, render: bytes | None = None, put: blobs.Put = blobs.put) -> dict[str, Any]:
     """The columns of a Result. Its files are stored on the way."""
     fields = {
         "status": result.status,
@@ -31,9 +31,9 @@ def score_fields(result: DesignResult, render: bytes | None = None) -> dict[str,
         "versions": result.versions,
         "ves_unavailable": result.ves_unavailable or "",
         "types": tally_types(result.findings),
-        "explanation": blobs.put(msgspec.msgpack.encode(result)),
+        "explanation": put(msgspec.msgpack.encode(result)),
     }
-    return fields | ({"render": blobs.put(render)} if render else {})
+    return fields | ({"render": put(render)} if render else {})
 
 
 def full_report(run: Run) -> dict[str, Any]:

@@ -52,9 +52,9 @@ def _unpack(run: Run, held: QuerySet) -> None:
 
 def _score(run: Run, held: QuerySet) -> None:
     try:
-        with heartbeat(lambda: held.update(leased_at=timezone.now())):
+        with heartbeat(lambda: held.update(leased_at=timezone.now())), blobs.storing() as put:
             results = held.select_related("design__design_version", "design__library_version")
-            scores = {result.pk: _score_one(result, cast(Task, run.submission.task)) for result in results}
+            scores = {result.pk: _score_one(result, cast(Task, run.submission.task), put) for result in results}
         with transaction.atomic():
             for pk, fields in scores.items():
                 held.filter(pk=pk).update(**fields)
@@ -63,12 +63,12 @@ def _score(run: Run, held: QuerySet) -> None:
         claims.wake_worker()
 
 
-def _score_one(result: Result, task: Task) -> dict[str, object]:
+def _score_one(result: Result, task: Task, put: blobs.Put) -> dict[str, object]:
     if task != "t2" and result.design.library_version:
         result.design.library_version.require_approved()
     output = msgspec.msgpack.decode(blobs.read(result.output), type=Output) if result.output else None
     scored = shared_scorer().score(result.design.load(), output, task)
-    return score_fields(scored.result, scored.render)
+    return score_fields(scored.result, scored.render, put)
 
 
 def finish(run: Run) -> None:

@@ -1,18 +1,18 @@
 """Turning an upload into one piece of work for each design."""
 
-from collections.abc import Iterator
 from itertools import islice
 
 import msgspec
 from django.db import transaction
 from django.db.models import QuerySet
+from msgspec.structs import asdict
 
 from annotator import blobs
 from annotator.design.bundle import sha256
 from annotator.errors import Refused
 from scoring import terms, uploads
 from scoring.engine.outputs import Outputs
-from scoring.models import Result, Run
+from scoring.models import FrozenDesign, Result, Run
 from scoring.work.results import SCORE_FIELDS
 
 BATCH = 200
@@ -29,9 +29,10 @@ def unpack(run: Run, held: QuerySet[Run]) -> None:
         run.given = survey["given"]
         if cause := terms.coverage_shortfall(run) or terms.answer_shortfall(run, outputs):
             raise Refused(cause)
-        results = _results(run, outputs)
-        while batch := list(islice(results, BATCH)):
-            _reuse_scores(run, batch)
+        unpacked = run.results.values("design")
+        waiting = iter(run.release.designs.exclude(pk__in=unpacked).only("release", "key", "content"))
+        while designs := list(islice(waiting, BATCH)):
+            batch = _results(run, designs, outputs)
             with transaction.atomic():
                 if not held.select_for_update().exists():
                     return
@@ -39,16 +40,21 @@ def unpack(run: Run, held: QuerySet[Run]) -> None:
     held.update(state=Run.State.SCORING)
 
 
-def _results(run: Run, outputs: Outputs) -> Iterator[Result]:
-    waiting = run.release.designs.exclude(pk__in=run.results.values("design"))
-    rows = iter(waiting.values_list("pk", "key", "content"))
-    while batch := list(islice(rows, blobs.WRITERS)):
-        given = {key: output for _design, key, _content in batch if (output := outputs.read(key))}
-        digests = dict(zip(given, blobs.put_all(map(msgspec.msgpack.encode, given.values())), strict=True))
-        for design, key, content in batch:
-            digest = digests.get(key, "")
-            inputs = sha256(msgspec.json.encode([run.rules, run.submission.task, content, digest]))
-            yield Result(run=run, design_id=design, output=digest, inputs=inputs)
+def _results(run: Run, designs: list[FrozenDesign], outputs: Outputs) -> list[Result]:
+    """Each output is read twice, since a batch of them need not fit in memory and only those to score are stored."""
+    batch = []
+    for design in designs:
+        output = outputs.read(design.key)
+        digest = sha256(msgspec.msgpack.encode(output)) if output else ""
+        inputs = sha256(msgspec.json.encode([run.rules, run.submission.task, design.content, digest]))
+        batch.append(Result(run=run, design=design, inputs=inputs))
+    _reuse_scores(run, batch)
+    with blobs.storing() as put:
+        for result in batch:
+            if result.status == Result.Status.PENDING and (output := outputs.read(result.design.key)):
+                # Blobs are shared by content. Naming the upload makes this one its own, and safe to discard with it.
+                result.output = put(msgspec.msgpack.encode(asdict(output) | {"upload": run.submission.upload}))
+    return batch
 
 
 def _reuse_scores(run: Run, batch: list[Result]) -> None:

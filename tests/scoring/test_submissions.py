@@ -21,6 +21,8 @@ from scoring.actions.releases import freeze_release, open_release, set_terms
 from scoring.actions.runs import cancel_run, rescore, rescore_all, start_run
 from scoring.actions.submissions import discard, publish
 from scoring.models import Result, Run, Submission
+from scoring.work import claims, slices
+from scoring.work.unpacking import unpack
 from tests import samples
 from tests.releases import KEYS, T2_ANSWER, answers, approved, frozen, hand_in, zipped
 
@@ -224,6 +226,25 @@ def test_only_an_upload_without_scores_can_be_discarded(eager, cast, release):
     assert list(Submission.objects.all()) == [scored.submission]
     assert default_storage.exists(blobs.storage_name(scored.submission.upload))
     assert not default_storage.exists(blobs.storage_name(waiting.submission.upload))
+
+
+def test_discarding_deletes_the_unpacked_outputs_but_not_a_twins(transactional_db, cast, release, settings):
+    def unpacked():
+        run = hand_in(cast.manager, release)
+        unpack(run, claims.claim_run(run))
+        return run
+
+    twin = unpacked()
+    stored = set(settings.DATA.glob("files/*/*"))
+    run = unpacked()
+    assert len(set(settings.DATA.glob("files/*/*")) - stored) == 1 + len(KEYS)
+
+    cancel_run(cast.manager, run)
+    discard(cast.manager, run.submission)
+
+    assert set(settings.DATA.glob("files/*/*")) == stored
+    slices.work()
+    assert Run.objects.get(pk=twin.pk).report["statuses"]["scored"] == len(KEYS)
 
 
 def test_discarding_spares_a_stored_file_with_the_same_content(eager, cast, release, api_for):
