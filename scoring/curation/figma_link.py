@@ -1,14 +1,11 @@
 """Importing from a Figma link. The token is kept, encrypted, only until its job ends."""
 
-import base64
 import re
 from typing import Any
 
 import httpx
 import msgspec
-from cryptography.fernet import Fernet, InvalidToken
 from django.conf import settings
-from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from annotator.design.errors import InputError
@@ -18,6 +15,7 @@ from annotator.importing.run import Options, check_options, import_found
 from annotator.jobs import start_job
 from annotator.models import Job, Project, User
 from scoring.curation.figma_api import FigmaFile, Link, parse_link
+from scoring.encryption import decrypt, encrypt
 
 API_SECONDS = 120
 
@@ -27,17 +25,14 @@ def start_figma_import(actor: User, project: Project, link: str, token: str, opt
     target = parse_link(link)
     if not re.fullmatch(r"[!-~]{1,500}", token.strip()):
         raise InputError(_("This is not a Figma access token."))
-    sealed = _cipher().encrypt(token.strip().encode()).decode()
-    params = {"link": target, "token": sealed, "options": msgspec.to_builtins(options)}
+    params = {"link": target, "token": encrypt(token.strip()), "options": msgspec.to_builtins(options)}
     return start_job(actor, project, import_link, _("Import Figma file %(key)s") % {"key": target.file_key}, params)
 
 
 def import_link(job: Job) -> dict[str, Any]:
     assert job.project
-    try:
-        token = _cipher().decrypt(job.params.pop("token", "")).decode()
-    except InvalidToken:
-        raise InputError(_("The token is not kept once an import ends. Give the link and the token again.")) from None
+    if not (token := decrypt(job.params.pop("token", ""))):
+        raise InputError(_("The token is not kept once an import ends. Give the link and the token again."))
     try:
         with httpx.Client(timeout=API_SECONDS) as client:
             file = FigmaFile(client, settings.FIGMA_API, token, Link(*job.params["link"]), allowed_hosts())
@@ -45,7 +40,3 @@ def import_link(job: Job) -> dict[str, Any]:
             return job_result(job, list(import_found(job.actor, job.project, file.read(job.report), options)))
     finally:
         job.save(update_fields=["params"])
-
-
-def _cipher() -> Fernet:
-    return Fernet(base64.urlsafe_b64encode(salted_hmac("figma-token", "key", algorithm="sha256").digest()))

@@ -10,6 +10,7 @@ from annotator.design.errors import InputError
 from annotator.errors import Refused
 from annotator.jobs import start_job
 from annotator.models import Event, Role, User
+from scoring.encryption import encrypt
 from scoring.generation.job import run_generation
 from scoring.generation.plan import METHODS, SELECTION
 from scoring.models import Endpoint, Generation, Release
@@ -21,6 +22,8 @@ def save_endpoint(actor: User, endpoint: Endpoint, **fields: Any) -> Endpoint:
     projects = fields.pop("projects", None)
     if fields.get("url", endpoint.url) != endpoint.url:
         endpoint.key = ""
+    if fields.get("key"):
+        fields["key"] = encrypt(fields["key"])
     for name, value in fields.items():
         setattr(endpoint, name, value)
     endpoint.connection()  # Refuses what could not be sent.

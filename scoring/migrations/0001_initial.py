@@ -66,7 +66,7 @@ class Migration(migrations.Migration):
                     "model",
                     models.CharField(help_text="Its name at the endpoint.", max_length=200, verbose_name="model"),
                 ),
-                ("key", models.CharField(blank=True, max_length=4000, verbose_name="key")),
+                ("key", models.TextField(blank=True, max_length=4000, verbose_name="key")),
                 ("text_only", models.BooleanField(default=False, verbose_name="the model reads no images")),
                 (
                     "ceiling",

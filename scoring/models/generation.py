@@ -7,7 +7,9 @@ from django.db import models
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from annotator.errors import Refused
 from annotator.models import Job, Project, Role, User
+from scoring.encryption import decrypt
 from scoring.engine.results import Task
 from scoring.generation.metadata import Ablation
 from scoring.generation.plan import BASELINES, CONCURRENCY, METHODS, MOST_CONCURRENCY, Plan
@@ -44,7 +46,8 @@ class Endpoint(models.Model):
     name = models.CharField(_("name"), max_length=50, unique=True, help_text=_("How leaderboards name this model."))
     url = models.CharField(_("address"), max_length=500, help_text=_("For example, https://models.example.com/v1"))
     model = models.CharField(_("model"), max_length=200, help_text=_("Its name at the endpoint."))
-    key = models.CharField(_("key"), max_length=4_000, blank=True)
+    key = models.TextField(_("key"), max_length=4_000, blank=True)
+    """Encrypted."""
     projects = models.ManyToManyField(
         Project,
         verbose_name=_("projects"),
@@ -86,8 +89,11 @@ class Endpoint(models.Model):
         return self.name
 
     def connection(self) -> Connection:
-        fields = ("url", "model", "key", "ceiling", "timeout", "text_only", "parameters")
-        return Connection(**{name: getattr(self, name) for name in fields})
+        if (key := self.key and decrypt(self.key)) is None:
+            message = _("The key of %(name)s was saved under another secret key. An administrator must enter it again.")
+            raise Refused(message % {"name": self.name})
+        fields = ("url", "model", "ceiling", "timeout", "text_only", "parameters")
+        return Connection(key=key, **{name: getattr(self, name) for name in fields})
 
 
 class GenerationQuerySet(models.QuerySet["Generation"]):

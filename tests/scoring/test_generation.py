@@ -6,6 +6,7 @@ import pytest
 from django.db import connection
 from django.urls import reverse
 
+from annotator.errors import Refused
 from scoring.actions.releases import open_release
 from scoring.generation import actions
 from scoring.models import Endpoint, Generation, PaidReply, Run, Submission
@@ -41,9 +42,18 @@ def test_an_administrator_sets_a_key_that_is_never_shown_and_stays_with_its_addr
     assert KEY not in client.post(page, form | {"key": KEY, "ceiling": 0}).text
 
     client.post(page, form | {"parameters": '{"top_p": 0.5}'})
-    assert Endpoint.objects.values_list("key", "parameters").get() == (KEY, {"top_p": 0.5})
+    changed = Endpoint.objects.get().connection()
+    assert (changed.key, changed.parameters) == (KEY, {"top_p": 0.5})
     client.post(page, form | {"url": f"{endpoint.url}/other"})
     assert Endpoint.objects.get().key == ""
+
+
+def test_a_copy_of_the_database_does_not_reveal_a_key_and_asks_for_it_again(cast, model, generate, settings):
+    assert KEY not in str(Endpoint.objects.values().get())
+    settings.SECRET_KEY = "another installation's"
+    with pytest.raises(Refused, match="must enter it again"):
+        generate()
+    assert actions.save_endpoint(cast.admin, model, key=KEY).connection().key == KEY
 
 
 @pytest.mark.parametrize("parameters", ["{", "[1]", '{"top_p": NaN}', '{"model": "other"}'])
