@@ -93,6 +93,7 @@ def design_rows(user: User, ids: list[int]) -> list[dict[str, Any]]:
         *("id", "key", "name", "library", "source_url", "withdrawn_reason", "deleted_at", "version_id"),
         collection_name=F("collection__name"),
         **{name: F(f"version__{name}") for name in ("width", "height", "live_count", "missing_assets", "image")},
+        thumbnail=F("version__thumbnail"),
     )
     rows: dict[int, dict[str, Any]] = {row["id"]: {**row, "tag_rows": [], "annotations": []} for row in designs}
     for design, *tag in Tag.objects.filter(design__in=ids).values_list("design", "name", "value", "model_labelled"):

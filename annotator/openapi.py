@@ -6,6 +6,7 @@ import msgspec
 from drf_spectacular import openapi
 from drf_spectacular.authentication import TokenScheme
 from drf_spectacular.drainage import warn
+from drf_spectacular.utils import extend_schema
 
 from annotator.models import Project
 
@@ -31,6 +32,12 @@ def schema_of(struct: Any) -> dict[str, Any]:
         if _struct_schemas.setdefault(f"design.{name}", component) != component:
             warn(f"Two different types are named {name}.")
     return schema
+
+
+def documented(reply: Any, body: Any = None) -> Any:
+    """The schema of a method that takes and gives msgspec types."""
+    request = body and {"application/json": schema_of(body)}
+    return extend_schema(request=request, responses={200: schema_of(reply)} if reply else {204: None})
 
 
 def add_struct_schemas(result: dict[str, Any], **kwargs: Any) -> dict[str, Any]:

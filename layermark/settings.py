@@ -135,9 +135,9 @@ TEMPLATES = [
 
 
 def static_fingerprint() -> str:
-    """Static files are served under a hash of them all, so browsers keep ES modules without asking again."""
+    """Static files and the scripts' translations are served under a hash of them all, so browsers keep them."""
     digest = hashlib.sha256()
-    for path in sorted((RESOURCES / "static").rglob("*.*")):
+    for path in sorted([*RESOURCES.glob("static/**/*.*"), *RESOURCES.glob("locale/*/*/djangojs.mo")]):
         digest.update(path.read_bytes())
     return digest.hexdigest()[:10]
 

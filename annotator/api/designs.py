@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import FileResponse
+from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.types import OpenApiTypes
@@ -108,7 +108,7 @@ class ChangeDesigns(View):
 
 class VersionFile(View):
     @extend_schema(responses={(200, TYPES["image"]): OpenApiTypes.BINARY, 200: OpenApiTypes.OBJECT})
-    def get(self, request: Any, design_version: int, part: str) -> FileResponse:
+    def get(self, request: Any, design_version: int, part: str) -> HttpResponseBase:
         return version_file(request, design_version, part)
 
 

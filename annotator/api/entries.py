@@ -1,11 +1,10 @@
 """An annotation's entries, and what the editor asks about them."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path
-from drf_spectacular.utils import extend_schema
 from msgspec import Meta, Struct
 
 from annotator import assistance
@@ -15,7 +14,7 @@ from annotator.design.checks import Problem
 from annotator.design.entries import Entry
 from annotator.design.similar import Repeats, apply_to_similar
 from annotator.models import Annotation, User
-from annotator.openapi import schema_of
+from annotator.openapi import documented
 from annotator.rest import Request, View, struct_response
 
 
@@ -47,12 +46,6 @@ class Problems(Struct):
 
 class ChosenLayers(Struct):
     layer_ids: Annotated[list[str], Meta(min_length=1, max_length=limits.LAYERS)]
-
-
-def documented(reply: Any, body: Any = None) -> Any:
-    """The schema of a method that takes and gives msgspec types."""
-    request = body and {"application/json": schema_of(body)}
-    return extend_schema(request=request, responses={200: schema_of(reply)} if reply else {204: None})
 
 
 def saved_entries(user: User, annotation: Annotation) -> SavedEntries:

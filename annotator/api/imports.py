@@ -4,7 +4,6 @@ from typing import Any
 
 from django.shortcuts import get_object_or_404
 from django.urls import path
-from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import parsers, serializers
 from rest_framework.response import Response
@@ -12,12 +11,11 @@ from rest_framework.response import Response
 from annotator.access import get_project
 from annotator.actions.imports import Change
 from annotator.api.jobs import JobSerializer
-from annotator.design.errors import InputError
 from annotator.importing.report import import_jobs, lines_of
 from annotator.importing.run import Options, parse_tags
 from annotator.importing.uploads import start_import
 from annotator.models import Role
-from annotator.rest import Request, View
+from annotator.rest import FolderSerializer, Request, View
 
 
 class ImportOptionsSerializer(serializers.Serializer):
@@ -31,16 +29,11 @@ class ImportOptionsSerializer(serializers.Serializer):
     tags = serializers.CharField(required=False, allow_blank=True, max_length=2000, help_text="As in `domain=B, v=2`.")
 
 
-class ImportSerializer(ImportOptionsSerializer):
+class ImportSerializer(ImportOptionsSerializer, FolderSerializer):
     files = serializers.ListField(
         child=serializers.FileField(allow_empty_file=True),
         min_length=1,
         help_text="Exports, zips, Parquet tables, or only images to attach to designs by id or name.",
-    )
-    paths = serializers.ListField(
-        child=serializers.CharField(max_length=2000, trim_whitespace=False),
-        required=False,
-        help_text="Each file's path in its folder, in the order of `files`.",
     )
     approved = serializers.BooleanField(default=False, help_text="Take a bundle's references as approved.")
     same_by_id = serializers.BooleanField(default=False, help_text="A design whose id is taken is a new version.")
@@ -71,10 +64,7 @@ class Imports(View):
         """Start an import. When its job is done, `jobs/{job}/imported/` says what became of each design."""
         found = get_project(request.user, project, Role.MANAGER)
         values = self.validated(ImportSerializer)
-        paths = values.get("paths") or [file.name for file in values["files"]]
-        if len(paths) != len(values["files"]):
-            raise InputError(_("Give one path for each file, or none."))
-        job = start_import(request.user, found, list(zip(paths, values["files"], strict=True)), options_of(values))
+        job = start_import(request.user, found, values["files"], options_of(values))
         return Response(JobSerializer(job).data, status=202)
 
 

@@ -1,22 +1,20 @@
 """What the editor asks about a design version: which layers are live, and what a region holds."""
 
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.urls import path
-from django.utils.cache import patch_cache_control
 from msgspec import Struct
 from msgspec.structs import replace
 
-from annotator.api.entries import documented
 from annotator.design.alignment import Fit, fit_alignment
 from annotator.design.entries import Axis
 from annotator.design.geometry import Rect
 from annotator.design.layers import Layer
 from annotator.design.members import LayerTree
+from annotator.http import cacheable
 from annotator.models import DesignVersion, User
+from annotator.openapi import documented
 from annotator.rest import Request, View, struct_response
-
-YEAR = 365 * 24 * 3600
 
 
 class LayerRow(Struct, gc=False):
@@ -48,35 +46,37 @@ class AlignedRegion(Struct):
     axis: Axis | None = None
 
 
-def get_tree(user: User, pk: int) -> LayerTree:
-    return get_object_or_404(DesignVersion.objects.for_user(user).only("layers"), pk=pk).tree()
+def get_version(user: User, pk: int) -> DesignVersion:
+    return get_object_or_404(DesignVersion.objects.for_user(user).only("layers"), pk=pk)
+
+
+def layer_rows(tree: LayerTree) -> LayerRows:
+    numbers = {layer_id: number for number, layer_id in enumerate(tree.layers)}
+    rows = [
+        LayerRow(
+            replace(layer, children=[], outlines=[]),
+            None if layer is tree.root else numbers[tree.parents[layer_id].id],
+            tree.boxes.get(layer_id),
+            layer_id in tree.painting,
+        )
+        for layer_id, layer in tree.layers.items()
+    ]
+    return LayerRows(rows)
 
 
 class Layers(View):
     @documented(LayerRows)
-    def get(self, request: Request, design_version: int) -> HttpResponse:
+    def get(self, request: Request, design_version: int) -> HttpResponseBase:
         """Every layer in drawing order."""
-        tree = get_tree(request.user, design_version)
-        numbers = {layer_id: number for number, layer_id in enumerate(tree.layers)}
-        rows = [
-            LayerRow(
-                replace(layer, children=[], outlines=[]),
-                None if layer is tree.root else numbers[tree.parents[layer_id].id],
-                tree.boxes.get(layer_id),
-                layer_id in tree.painting,
-            )
-            for layer_id, layer in tree.layers.items()
-        ]
-        response = struct_response(LayerRows(rows))
-        patch_cache_control(response, private=True, max_age=YEAR, immutable=True)
-        return response
+        version = get_version(request.user, design_version)
+        return cacheable(request, version.layers, lambda: struct_response(layer_rows(version.tree())))
 
 
 class Members(View):
     @documented(PlaceMembers, Place)
     def post(self, request: Request, design_version: int) -> HttpResponse:
         """The members that an entry there would have, in drawing order."""
-        tree, place = get_tree(request.user, design_version), self.body(Place)
+        tree, place = get_version(request.user, design_version).tree(), self.body(Place)
         members = tree.members_in(place.rect) if place.rect else tree.members_under(place.layer_ids)
         return struct_response(PlaceMembers([layer_id for layer_id in tree.painting if layer_id in members]))
 
@@ -85,7 +85,7 @@ class Alignment(View):
     @documented(Fit, AlignedRegion)
     def post(self, request: Request, design_version: int) -> HttpResponse:
         """The axis of a region's children and the rules that their geometry allows, best first."""
-        tree, region = get_tree(request.user, design_version), self.body(AlignedRegion)
+        tree, region = get_version(request.user, design_version).tree(), self.body(AlignedRegion)
         return struct_response(fit_alignment(region.rect, tree, region.axis))
 
 

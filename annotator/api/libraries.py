@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import HttpResponse
+from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from django_filters import CharFilter, FilterSet
@@ -18,8 +18,9 @@ from annotator.actions import libraries as actions
 from annotator.actions.own_libraries import add_library
 from annotator.api.jobs import JobSerializer
 from annotator.design.library import Component
+from annotator.http import cacheable
 from annotator.models import LibraryVersion
-from annotator.openapi import schema_of
+from annotator.openapi import documented, schema_of
 from annotator.rest import ListView, Request, View, struct_response
 
 
@@ -102,17 +103,15 @@ class VersionView(View):
 
 
 class OneCatalogue(VersionView):
-    @extend_schema(responses={200: schema_of(Catalogue)})
-    def get(self, request: Request, library_version: int) -> HttpResponse:
-        library = self.version().load()
+    @documented(Catalogue)
+    def get(self, request: Request, library_version: int) -> HttpResponseBase:
+        version = self.version()
+        library = version.load()
         unscored = list(filter(library.dropped, library.components))
-        response = struct_response(
-            Catalogue(
-                library.name, library.packages, library.components, library.aliases, library.plain_containers, unscored
-            )
+        catalogue = Catalogue(
+            library.name, library.packages, library.components, library.aliases, library.plain_containers, unscored
         )
-        response["Cache-Control"] = "private, max-age=86400"
-        return response
+        return cacheable(request, version.digest, lambda: struct_response(catalogue))
 
 
 class EditAliases(VersionView):

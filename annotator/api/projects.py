@@ -57,9 +57,7 @@ class Projects(ListView):
     serializer_class = ProjectSerializer
 
     def get_queryset(self) -> QuerySet[Project]:
-        query = ProjectQuery(data=self.request.query_params)
-        query.is_valid(raise_exception=True)
-        if query.validated_data["deleted"]:
+        if self.query(ProjectQuery)["deleted"]:
             return Project.objects.including_deleted(self.request.user, Role.MANAGER).exclude(deleted_at=None)
         return Project.objects.for_user(self.request.user)
 

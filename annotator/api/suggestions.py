@@ -10,11 +10,11 @@ from rest_framework import parsers, serializers
 
 from annotator import assistance
 from annotator.actions.suggestions import dismiss, load_t2, restore
-from annotator.api.entries import ChosenLayers, documented, get_annotation
+from annotator.api.entries import ChosenLayers, get_annotation
 from annotator.design import limits
 from annotator.design.answers import ANSWER_BYTES, parse_answer
 from annotator.design.entries import Entry
-from annotator.openapi import schema_of
+from annotator.openapi import documented, schema_of
 from annotator.rest import Request, View, struct_response
 
 

@@ -37,11 +37,6 @@ class ComparisonQuery(RankingQuery):
 
 
 class BoardView(View):
-    def query(self, serializer: type[serializers.Serializer]) -> dict[str, Any]:
-        query = serializer(data=self.request.query_params)
-        query.is_valid(raise_exception=True)
-        return query.validated_data
-
     def board(self, query: dict[str, Any]) -> Board:
         user = self.request.user
         if "run" in self.kwargs:

@@ -3,16 +3,14 @@
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.urls import path
-from django.utils.translation import gettext as _
 from django_filters import BooleanFilter, CharFilter, FilterSet
 from drf_spectacular.utils import extend_schema
 from rest_framework import parsers, serializers
 from rest_framework.response import Response
 
 from annotator.access import get_project, require_role
-from annotator.design.errors import InputError
 from annotator.models import Role
-from annotator.rest import Id, ListView, Request, View
+from annotator.rest import FolderSerializer, Id, ListView, Request, View
 from scoring import uploads
 from scoring.actions import runs
 from scoring.actions import submissions as actions
@@ -30,18 +28,13 @@ class SubmissionSerializer(serializers.ModelSerializer):
         fields = ["id", "name", "task", "team", "created_at", "published_at"]
 
 
-class OutputsSerializer(serializers.Serializer):
+class OutputsSerializer(FolderSerializer):
     name = serializers.CharField(max_length=100, help_text="The model. Give its T1, T2 and T3 the same name.")
     task = serializers.ChoiceField(Submission.Task.values)
     files = serializers.ListField(
         child=serializers.FileField(allow_empty_file=True, max_length=255),
         min_length=1,
         help_text="A zip, JSON Lines of `id` and `reply`, or the files of a folder.",
-    )
-    paths = serializers.ListField(
-        child=serializers.CharField(max_length=2000, trim_whitespace=False),
-        required=False,
-        help_text="Each file's path in its folder, in the order of `files`.",
     )
     team = serializers.CharField(required=False, allow_blank=True, help_text="A manager may submit for a team.")
 
@@ -90,18 +83,11 @@ class Submit(View):
         require_role(request.user, found.project, Role.SUBMITTER)
         values = self.validated(OutputsSerializer)
         team = get_object_or_404(found.project.teams, name=values["team"]) if values.get("team") else None
-        with uploads.as_one_file(with_paths(values)) as (stream, filename):
+        with uploads.as_one_file(values["files"]) as (stream, filename):
             run = actions.submit(
                 request.user, found, stream, filename, name=values["name"], task=values["task"], team=team
             )
         return run_response(request, run.pk, 201)
-
-
-def with_paths(values: dict) -> list:
-    paths = values.get("paths") or [file.name for file in values["files"]]
-    if len(paths) != len(values["files"]):
-        raise InputError(_("Give one path for each file, or none."))
-    return list(zip(paths, values["files"], strict=True))
 
 
 class OneSubmission(View):

@@ -3,6 +3,7 @@ import sys
 
 import pytest
 from django.core.management import call_command
+from django.urls import reverse
 
 from tests.processes import environment
 from tests.samples import ROOT
@@ -19,6 +20,18 @@ def test_stored_files_are_sandboxed_and_never_sniffed(cast, make_annotation, cli
     assert "sandbox" in response["Content-Security-Policy"]
     assert response["X-Content-Type-Options"] == "nosniff"
     assert response["Cache-Control"].startswith("private")
+
+
+@pytest.mark.parametrize("route", ["design-image", "design-thumbnail", "design-layers", "api-layers"])
+def test_a_browser_keeps_a_file_for_good_only_under_its_digest(cast, make_annotation, client_for, route):
+    """The demo and a team's own data folder, served on one address in turn, both have a design version 1."""
+    version, browser = make_annotation().design_version, client_for(cast.annotator)
+    url, digest = reverse(route, args=[version.pk]), getattr(version, route.partition("-")[2])
+    by_id = browser.get(url)
+    assert by_id["Cache-Control"] == "private, no-cache"
+    assert browser.get(url, headers={"If-None-Match": by_id["ETag"]}).status_code == 304
+    assert browser.get(url, headers={"If-None-Match": '"another"'}).status_code == 200
+    assert "immutable" in browser.get(url, {"v": digest[:16]})["Cache-Control"]
 
 
 def test_an_upload_past_the_limit_is_refused_unread(cast, client_for):
