@@ -1,12 +1,15 @@
 """A real browser on a live server."""
 
+import inspect
 import os
+import threading
 
 import pytest
 from django.conf import settings
 from playwright.sync_api import Locator, expect, sync_playwright
 
 from scoring.engine.chromium import find_chromium
+from tests.services import wait_until
 
 expect.set_options(timeout=30_000)
 
@@ -29,7 +32,30 @@ def browser():
 
 
 @pytest.fixture
-def open_page(browser, live_server, client_for):
+def serving(live_server, transactional_db):
+    """When the test ends, the server finishes its requests and takes no more: they could deadlock with the flush."""
+    httpd, running, ended = live_server.thread.httpd, set(), threading.Event()
+    application = inspect.unwrap(httpd.get_app())
+
+    def serve(environ, start_response):
+        running.add(thread := threading.get_ident())
+        try:
+            if not ended.is_set():
+                return application(environ, start_response)
+            start_response("503 Service Unavailable", [])
+            return []
+        finally:
+            running.remove(thread)
+
+    serve.__wrapped__ = application
+    httpd.set_app(serve)
+    yield
+    ended.set()
+    wait_until(lambda: not running)
+
+
+@pytest.fixture
+def open_page(browser, live_server, serving, client_for):
     """`open_page(user, "/path", **context_options)`. A script error or a breach of the CSP fails the test."""
     contexts, faults = [], []
 

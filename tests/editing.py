@@ -1,5 +1,6 @@
 """Using the editor in a browser as a person would."""
 
+import re
 from contextlib import contextmanager
 
 import pytest
@@ -8,8 +9,55 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from annotator.models import Annotation
+from tests.services import wait_until
 
 SAVES = "**/entries/"
+
+KEEP_TOASTS = """new MutationObserver((changes) => {
+  for (const { addedNodes } of changes) for (const toast of addedNodes) document.body.dataset.told += toast.textContent;
+}).observe(document.querySelector(".toasts"), { childList: true });
+document.body.dataset.told = "";"""
+
+
+def answered(page):
+    """Wait until the server has answered every step that was taken on the page."""
+    page.wait_for_selector(".workspace[data-ready] [data-part=status]:not([aria-busy])", state="attached")
+    return page
+
+
+@contextmanager
+def told(page, *texts):
+    """Expect these toasts of the block, although each is gone after a few seconds."""
+    page.evaluate(KEEP_TOASTS)
+    yield
+    expect(page.locator("body")).to_have_attribute("data-told", re.compile(".*".join(map(re.escape, texts))))
+
+
+class Held:
+    """Keeps a page's requests back, for the test to let them through."""
+
+    def __init__(self, page, url=SAVES, method="POST"):
+        self.page, self.method, self.routes = page, method, []
+        page.route(url, lambda route: self._take(route))
+
+    def _take(self, route):
+        if route.request.method == self.method:
+            self.routes.append(route)
+        else:
+            route.continue_()
+
+    def wait(self):
+        # Playwright hears of requests only while it is being called.
+        wait_until(lambda: self.page.wait_for_timeout(1) or self.routes)
+        return self
+
+    def next(self):
+        return self.wait().routes.pop(0)
+
+    def release(self):
+        self.method = None
+        while self.routes:
+            self.routes.pop(0).continue_()
 
 
 class Editor:
@@ -25,7 +73,7 @@ class Editor:
         self.rows = self.list.get_by_role("treeitem")
 
     def wait(self):
-        self.page.wait_for_selector(".workspace[data-ready]")
+        answered(self.page)
         return self
 
     def open(self, url):
@@ -75,15 +123,18 @@ class Editor:
     def row(self, entry_id):
         return self.list.locator(f"[data-id='{entry_id}']")
 
-    def selected(self):
-        """The layers that the tree shows as selected."""
-        return self.layers.locator("[aria-selected=true]").evaluate_all("rows => rows.map((row) => row.dataset.id)")
+    def expect_selected(self, *layer_ids):
+        rows = self.layers.locator("[aria-selected=true]")
+        expect(rows).to_have_count(len(layer_ids))
+        for index, layer_id in enumerate(layer_ids):
+            expect(rows.nth(index)).to_have_attribute("data-id", layer_id)
 
     def stored(self):
         return Annotation.objects.get(pk=self.annotation.pk).entries
 
     def saved(self):
         """The server's entries, once the page says that all is saved."""
+        answered(self.page)
         expect(self.status).to_have_text("Saved")
         return self.stored()
 
@@ -96,7 +147,7 @@ def warm_context(browser, live_server):
 
 
 @pytest.fixture
-def warm_page(warm_context, live_server, transactional_db):
+def warm_page(warm_context, live_server, serving):
     """The module's tab, with no cookies, storage or routes. A script error or a breach of the CSP fails the test."""
     page = warm_context.pages[0] if warm_context.pages else warm_context.new_page()
     faults = []

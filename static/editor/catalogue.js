@@ -1,7 +1,5 @@
 /** The design's component library, for the type list and the props form. */
 
-import { api } from "../js/http.js";
-
 /**
  * @typedef {object} Prop
  * @property {"boolean" | "enum" | "number" | "text" | "options" | "json"} kind
@@ -22,14 +20,14 @@ export class Catalogue {
   /** Each name that can be typed, folded, with the component that it means. @type {[string, string][]} */
   #names = [];
 
-  /** @param {string | null} url Null for a design without a library, whose types are free text. */
-  constructor(url) {
+  /** A design without a library has none, and its types are free text. @param {import("./workspace.js").Workspace} space */
+  constructor(space) {
+    const url = space.page.urls.catalogue;
     this.loaded = !url;
-    this.ready = url ? this.#load(url) : Promise.resolve();
+    this.ready = url ? space.track(space.ask(url).then((reply) => this.#take(reply ?? {}))) : Promise.resolve();
   }
 
-  async #load(url) {
-    const { components = {}, aliases = {}, unscored = [] } = await api(url).catch(() => ({}));
+  #take({ components = {}, aliases = {}, unscored = [] }) {
     this.components = new Map(Object.entries(components));
     this.unscored = unscored;
     const names = [...Object.keys(components).map((name) => [name, name]), ...Object.entries(aliases)];

@@ -15,7 +15,7 @@ import { Prompt } from "./prompt.js";
 /** @param {Workspace} space */
 export function enableEditing(space) {
   const { keymap, pointer, selection, store } = space;
-  space.catalogue = new Catalogue(space.page.urls.catalogue);
+  space.catalogue = new Catalogue(space);
   space.prompt = new Prompt(space);
   space.form = (entries) => entryForm(space, entries);
   space.editable = true;
@@ -23,14 +23,19 @@ export function enableEditing(space) {
   const chosen = () => selection.entries.flatMap((id) => store.get(id) ?? []);
   const editable = () => space.editable;
   const hasEntries = () => space.editable && chosen().length;
-  const showTouched = (ids) => ids.some((id) => store.get(id)) && space.selectEntries(ids, { reveal: true });
+  function showReverted({ reverted, left }) {
+    if (left.length)
+      space.notify(gettext("Entries that have changed since that step were left as they are."), "warning");
+    const ids = [...reverted, ...left];
+    if (ids.some((id) => store.get(id))) space.selectEntries(ids, { reveal: true });
+  }
 
   const makers = Object.entries(KINDS).map(([kind, { name }], index) => ({
     kind,
     keys: [String(index + 1)],
     label: name,
     when: editable,
-    run: () => makeOne(space, kind),
+    run: () => space.track(makeOne(space, kind)),
   }));
   const draw = {
     keys: ["r"],
@@ -48,14 +53,14 @@ export function enableEditing(space) {
     label: gettext("Undo"),
     when: editable,
     repeats: true,
-    run: () => showTouched(store.undo()),
+    run: () => showReverted(store.undo()),
   };
   const redo = {
     keys: ["Mod+Shift+z", "Mod+y"],
     label: gettext("Redo"),
     when: editable,
     repeats: true,
-    run: () => showTouched(store.redo()),
+    run: () => showReverted(store.redo()),
   };
 
   let moving = "";
@@ -139,8 +144,8 @@ export function enableEditing(space) {
     bar.hidden = !space.editable;
     buttons.select.setAttribute("aria-pressed", String(!pointer.drawing));
     buttons.draw.setAttribute("aria-pressed", String(pointer.drawing));
-    buttons.undo.disabled = !store.canUndo;
-    buttons.redo.disabled = !store.canRedo;
+    buttons.undo.disabled = !store.history.done.length;
+    buttons.redo.disabled = !store.history.undone.length;
   };
   pointer.on("tool", showState);
   space.on("refresh", showState);

@@ -8,8 +8,11 @@ import { spell } from "./keymap.js";
 import { SaveQueue } from "./saves.js";
 import { mountSimilar } from "./similar.js";
 import { mountStatus } from "./status.js";
+import { recall, remember } from "./storage.js";
 import { mountSuggestions } from "./suggestions.js";
 import { Workspace } from "./workspace.js";
+
+const HISTORY = "layermark.history";
 
 /** @param {Workspace} space @param {ReturnType<typeof mountChecks>} checks */
 function mountSubmit(space, checks) {
@@ -40,6 +43,15 @@ function mountSubmit(space, checks) {
   space.keymap.add(gettext("Entries"), [{ keys: ["Mod+Enter"], label, run: submit }]);
 }
 
+/** The tab keeps the undo history of the design that it edited last, so a reload loses none. @param {Workspace} space */
+function keepHistory({ page, store }) {
+  const owner = `${page.storage_key}.${page.design_version}`;
+  const kept = recall("sessionStorage", HISTORY);
+  if (kept?.owner === owner) store.history = kept.history;
+  const keep = (value) => remember("sessionStorage", HISTORY, value);
+  addEventListener("pagehide", () => keep({ owner, history: store.history }) || keep(null));
+}
+
 /** @param {Workspace} space */
 function explainReadOnly(space) {
   const run = () => space.notify(space.page.refusal);
@@ -52,6 +64,7 @@ const extensions = Promise.all(page.modules.map((url) => import(url)));
 space.saves = new SaveQueue(space.store, page);
 mountStatus(space);
 if (page.editable) {
+  keepHistory(space);
   enableEditing(space);
   mountSimilar(space);
   if (page.suggestions) mountSuggestions(space);
@@ -59,5 +72,5 @@ if (page.editable) {
 const checks = mountChecks(space);
 if (page.editable) mountSubmit(space, checks);
 else explainReadOnly(space);
-for (const extend of await extensions) extend.default(space);
+for (const extend of await extensions) space.track(extend.default(space));
 space.root.dataset.ready = "";

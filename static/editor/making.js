@@ -35,9 +35,8 @@ export async function makeOne(space, kind) {
   const place = placeOf(space, kind);
   if (!place) return;
   const ids = add(space, kind, [place]);
-  const field = kind === "component" && typeField(space);
-  if (field) field.focus();
-  improve(space, ids, () => !field?.value);
+  if (kind === "component") typeField(space)?.focus();
+  improve(space, ids);
 }
 
 /** @param {Workspace} space @param {Kind} kind */
@@ -71,13 +70,14 @@ async function betterValues({ urls, suggestions }, entry) {
 
 /**
  * Fill in the entries of the latest step, except those whose place or values the user changes first.
- * @param {Workspace} space @param {string[]} ids @param {() => boolean} [wanted]
+ * @param {Workspace} space @param {string[]} ids
  */
-export const improve = (space, ids, wanted = () => true) => space.track(fillIn(space, ids, wanted));
+export const improve = (space, ids) => space.track(fillIn(space, ids));
 
-async function fillIn({ page, store }, ids, wanted) {
+async function fillIn(space, ids) {
+  const { page, selection, store } = space;
   const step = store.latestStep;
-  const waiting = ids.flatMap((id) => store.get(id) ?? []);
+  const waiting = step.edits.flatMap(({ id, after }) => (after && ids.includes(id) ? after : []));
   const answers = [];
   const ask = async () => {
     for (let entry = waiting.pop(); entry; entry = waiting.pop()) {
@@ -87,5 +87,8 @@ async function fillIn({ page, store }, ids, wanted) {
   await Promise.all(Array.from({ length: ASKERS }, ask));
   // O is often pressed before the answer has come.
   const untouched = ({ entry }) => same({ ...store.get(entry.id), required: false }, { ...entry, required: false });
-  if (wanted()) store.amend(step, new Map(answers.filter(untouched).map(({ entry, values }) => [entry.id, values])));
+  const field = typeField(space);
+  const beingTyped = field && field.value !== field.defaultValue ? selection.entries : [];
+  const wanted = answers.filter((answer) => untouched(answer) && !beingTyped.includes(answer.entry.id));
+  store.amend(step, new Map(wanted.map(({ entry, values }) => [entry.id, values])));
 }

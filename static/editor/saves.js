@@ -4,6 +4,7 @@ import { api } from "../js/http.js";
 import { gettext } from "../js/i18n.js";
 import { Emitter } from "./dom.js";
 import { newId, same } from "./entry.js";
+import { remember } from "./storage.js";
 
 /** @typedef {import("./entry.js").Entry} Entry */
 /**
@@ -115,13 +116,7 @@ export class SaveQueue extends Emitter {
   }
 
   #persist() {
-    try {
-      if (this.unsent.size) localStorage.setItem(this.key, JSON.stringify([...this.unsent]));
-      else localStorage.removeItem(this.key);
-      this.stored = true;
-    } catch {
-      this.stored = false;
-    }
+    this.stored = remember("localStorage", this.key, this.unsent.size ? [...this.unsent] : null);
   }
 
   /** @param {import("./store.js").Edit[]} edits */
@@ -230,7 +225,9 @@ export class SaveQueue extends Emitter {
       return this.#set("saved");
     }
     this.cause = error.message;
-    if (error.status < 500 && !PASSING.includes(error.status)) return this.#set("refused");
+    // Signing in changes the CSRF token, which a retry may have read a moment too early.
+    const passing = PASSING.includes(error.status) || (error.status === 403 && this.state === "signed-out");
+    if (error.status < 500 && !passing) return this.#set("refused");
     this.#set(error.status === 401 ? "signed-out" : "offline");
     this.#timer = setTimeout(() => this.#wake(), RETRY_MS[this.#failures++] ?? RETRY_MS.at(-1));
   }

@@ -5,15 +5,22 @@ import { same, tidy } from "./entry.js";
 
 /** @typedef {import("./entry.js").Entry} Entry */
 /** @typedef {{id: string, before: Entry | null, after: Entry | null}} Edit */
+/** @typedef {{edits: Edit[]}} Step */
+
+/** @param {Step} step @param {Edit[]} edits */
+function extend(step, edits) {
+  const byId = new Map(step.edits.map((edit) => [edit.id, edit]));
+  for (const edit of edits) byId.set(edit.id, { ...edit, before: (byId.get(edit.id) ?? edit).before });
+  step.edits = [...byId.values()];
+}
 
 /** Emits "edit" with the user's edits, then "change"; `replace` emits only "change". */
 export class Store extends Emitter {
   /** @type {Map<string, Entry>} */
   #entries;
-  /** @type {{edits: Edit[], merge?: string}[]} */
-  #done = [];
-  /** @type {{edits: Edit[]}[]} */
-  #undone = [];
+  /** Each step has one edit for each entry that it touched. @type {{done: Step[], undone: Step[]}} */
+  history = { done: [], undone: [] };
+  #merge = "";
 
   /** @param {Entry[]} entries */
   constructor(entries) {
@@ -33,6 +40,7 @@ export class Store extends Emitter {
   /** Show these entries instead, as no edit of the user's. @param {Entry[]} entries */
   replace(entries) {
     this.#entries = new Map(entries.map((entry) => [entry.id, entry]));
+    this.#merge = "";
     this.emit("change");
   }
 
@@ -44,60 +52,55 @@ export class Store extends Emitter {
   apply({ put = [], delete: deleted = [] }, merge) {
     const edits = this.#write([...put.map((entry) => [entry.id, tidy(entry)]), ...deleted.map((id) => [id, null])]);
     if (!edits.length) return;
-    const last = this.#done.at(-1);
-    if (merge && last?.merge === merge) last.edits.push(...edits);
-    else this.#done.push({ edits, merge });
-    this.#undone = [];
+    if (merge && merge === this.#merge) extend(this.latestStep, edits);
+    else this.history.done.push({ edits });
+    this.history.undone = [];
+    this.#merge = merge;
     this.#announce(edits);
   }
 
   get latestStep() {
-    return this.#done.at(-1);
+    return this.history.done.at(-1);
   }
 
   /**
    * Add to an earlier step what the server had to be asked for, so that both are undone as one.
-   * @param {Map<string, Partial<Entry>>} values By id.
+   * @param {Step} step @param {Map<string, Partial<Entry>>} values By id.
    */
   amend(step, values) {
-    if (!this.#done.includes(step)) return;
-    const amended = (entry) => tidy({ ...entry, ...values.get(entry.id) });
-    const later = [...this.#done.slice(this.#done.indexOf(step) + 1), ...this.#undone];
-    for (const edit of later.flatMap(({ edits }) => edits)) edit.before &&= amended(edit.before);
+    const { done, undone } = this.history;
+    if (!done.includes(step)) return;
+    const amended = (entry) => entry && tidy({ ...entry, ...values.get(entry.id) });
+    for (const edit of step.edits) edit.after = amended(edit.after);
+    for (const edit of [...done.slice(done.indexOf(step) + 1), ...undone].flatMap(({ edits }) => edits)) {
+      Object.assign(edit, { before: amended(edit.before), after: amended(edit.after) });
+    }
     const edits = this.#write([...values.keys()].map((id) => [id, amended(this.get(id))]));
-    step.edits.push(...edits);
     if (edits.length) this.#announce(edits);
   }
 
-  get canUndo() {
-    return this.#done.length > 0;
-  }
-
-  get canRedo() {
-    return this.#undone.length > 0;
-  }
-
-  /** @returns {string[]} The ids of the entries that it touched. */
   undo() {
-    return this.#revert(this.#done, this.#undone);
+    return this.#revert(this.history.done, this.history.undone);
   }
 
   redo() {
-    return this.#revert(this.#undone, this.#done);
+    return this.#revert(this.history.undone, this.history.done);
   }
 
+  /**
+   * An entry that is no longer as the step left it holds someone's later work, such as another tab's, and stays.
+   * @returns {{reverted: string[], left: string[]}}
+   */
   #revert(from, to) {
-    if (!from.length) return [];
-    const earliest = new Map(
-      from
-        .pop()
-        .edits.toReversed()
-        .map(({ id, before }) => [id, before]),
+    const { edits: all = [] } = from.pop() ?? {};
+    const { own = [], later = [] } = Object.groupBy(all, ({ id, after }) =>
+      same(this.get(id) ?? null, after) ? "own" : "later",
     );
-    const edits = this.#write([...earliest].reverse());
-    to.push({ edits });
+    const edits = this.#write(own.map(({ id, before }) => [id, before]));
+    if (edits.length) to.push({ edits });
+    this.#merge = "";
     this.#announce(edits);
-    return edits.map((edit) => edit.id);
+    return { reverted: edits.map(({ id }) => id), left: later.map(({ id }) => id) };
   }
 
   /** @param {[string, Entry | null][]} values @returns {Edit[]} */

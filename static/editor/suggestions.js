@@ -53,7 +53,7 @@ export function mountSuggestions(space) {
   function dismiss(ids) {
     for (const id of ids) dismissed.add(id);
     update();
-    api(page.urls.dismiss, { ids }).catch((error) => {
+    space.postInTurn(page.urls.dismiss, { ids }).catch((error) => {
       for (const id of ids) dismissed.delete(id);
       space.explain(error);
       update();
@@ -61,7 +61,7 @@ export function mountSuggestions(space) {
   }
 
   async function restore() {
-    await space.ask(page.urls.restore, {});
+    await space.postInTurn(page.urls.restore).catch(space.explain);
     dismissed.clear();
     load();
   }

@@ -23,9 +23,20 @@ export function typePicker(space, key, type, choose) {
   let active = -1;
   const typed = () => (input.value === type ? "" : input.value.trim());
 
+  const search = (text) =>
+    catalogue.search(
+      text,
+      space.store.all().map((entry) => entry.type),
+    );
+
+  /** Letters that were entered before the catalogue came mean what they would have meant after it. */
+  function take(name) {
+    if (catalogue.loaded) choose(name);
+    else space.track(catalogue.ready.then(() => choose(search(name)[0] ?? name)));
+  }
+
   function open() {
-    const used = space.store.all().map((entry) => entry.type);
-    names = catalogue.search(typed(), used);
+    names = search(typed());
     if (typed() && !names.includes(typed())) names.push(typed());
     active = typed() ? 0 : -1;
     const option = (name, index) =>
@@ -53,7 +64,7 @@ export function typePicker(space, key, type, choose) {
   function finish(name) {
     input.value = type;
     space.viewport.element.focus();
-    if (name) choose(name);
+    if (name) take(name);
   }
 
   function press(event) {
@@ -74,7 +85,7 @@ export function typePicker(space, key, type, choose) {
     show(false);
     input.value = type;
     // The field may be losing the focus because the form is being replaced, which must end first.
-    if (name) queueMicrotask(() => choose(name));
+    if (name) queueMicrotask(() => take(name));
   }
 
   const input = h("input", {

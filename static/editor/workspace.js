@@ -3,8 +3,9 @@
 import { api } from "../js/http.js";
 import { gettext } from "../js/i18n.js";
 import { toast } from "../js/toast.js";
-import { composing, debounced, Emitter, takesText } from "./dom.js";
+import { debounced, Emitter } from "./dom.js";
 import { mountEntries } from "./filters.js";
+import { betweenClicks, keepFocus } from "./focus.js";
 import { bounds } from "./geometry.js";
 import { mountInspector } from "./inspector.js";
 import { Keymap } from "./keymap.js";
@@ -41,6 +42,8 @@ export class Workspace extends Emitter {
   membersKnown = Promise.resolve();
   /** True while a text field's change is applied, which must leave the form as it is. */
   typing = false;
+  /** How many of `postInTurn`'s requests are not answered yet. */
+  unposted = 0;
   /** A further class and a word for an entry's outline and row. @type {(entry: Entry) => {className?: string, text?: string} | null} */
   mark = () => null;
   /** Makes the fields of entries that can be edited. @type {((entries: Entry[]) => HTMLElement) | null} */
@@ -48,6 +51,8 @@ export class Workspace extends Emitter {
   /** @type {Map<string, Entry[]>} */
   #byLayer = new Map();
   #pending = new Set();
+  #turn = Promise.resolve();
+  #redraw = betweenClicks(() => this.emit("refresh"));
 
   /** Bring templates/annotator/workspace.html to life. */
   static async open() {
@@ -80,7 +85,7 @@ export class Workspace extends Emitter {
     mountInspector(this, this.part("inspector"));
     this.store.on("change", () => this.refresh());
     this.refresh();
-    this.#keepFocus();
+    keepFocus(root, this.viewport.element);
     this.#keepAddress();
   }
 
@@ -106,8 +111,21 @@ export class Workspace extends Emitter {
 
   /** Name work that a submission or a verdict must wait for. @template T @param {Promise<T>} work */
   track(work) {
+    const status = this.part("status");
     this.#pending.add(work);
-    return work.finally(() => this.#pending.delete(work));
+    status.ariaBusy = "true";
+    return work.finally(() => {
+      this.#pending.delete(work);
+      if (!this.#pending.size) status.ariaBusy = null;
+    });
+  }
+
+  /** POST once every earlier such request is answered, so that the server takes the steps in the user's order. */
+  postInTurn(url, body = {}) {
+    this.unposted++;
+    const request = this.#turn.then(() => api(url, body)).finally(() => this.unposted--);
+    this.#turn = request.catch(() => null);
+    return this.track(request);
   }
 
   async settled() {
@@ -129,7 +147,7 @@ export class Workspace extends Emitter {
     const { layers, entries, region } = this.selection;
     const left = entries.filter((id) => this.entry(id));
     if (left.length < entries.length) this.selection.set({ layers, region, entries: left });
-    this.emit("refresh");
+    this.#redraw();
   }
 
   /** @param {string} id */
@@ -223,27 +241,6 @@ export class Workspace extends Emitter {
     const rect = (reveal || frame) && this.selectedRect();
     if (rect && frame) this.viewport.frame(rect);
     else if (rect) this.viewport.reveal(rect);
-  }
-
-  /** Shortcuts work where the focus rests, so it comes back to the canvas after a click or Escape. */
-  #keepFocus() {
-    const rest = () => this.viewport.element.focus({ preventScroll: true });
-    this.root.addEventListener("click", ({ detail }) => {
-      if (detail && document.activeElement.matches("body, .workspace :is(button, summary):not(dialog *)")) rest();
-    });
-    // A drop-down that kept the focus would take the next shortcut as the first letter of a choice.
-    let pointed = null;
-    this.root.addEventListener("pointerdown", ({ target }) => {
-      pointed = target.closest(".inspector select");
-    });
-    this.root.addEventListener("change", ({ target }) => target === pointed && rest(), true);
-    this.root.addEventListener("keydown", (event) => {
-      if (event.key !== "Escape" || event.defaultPrevented || composing(event)) return;
-      if (!takesText(event.target) || event.target.closest("dialog")) return;
-      event.preventDefault();
-      rest();
-    });
-    rest();
   }
 
   /** Each entry has its own URL. */

@@ -136,7 +136,9 @@ export class Board extends Emitter {
       if (changed) this.put(changed);
       return Boolean(changed);
     };
-    return this.space.track(this.space.ask(`/api/v1/notes/${note.id}/${step}/`, body).then(take));
+    return this.space.track(
+      this.space.postInTurn(`/api/v1/notes/${note.id}/${step}/`, body).catch(this.space.explain).then(take),
+    );
   }
 
   /** @param {Note} note */

@@ -3,8 +3,8 @@
 import { fill, h, svg } from "../editor/dom.js";
 import { enableEditing } from "../editor/editing.js";
 import { classesOf, describe } from "../editor/entry.js";
+import { recall, remember } from "../editor/storage.js";
 import { Workspace } from "../editor/workspace.js";
-import { api } from "../js/http.js";
 import { gettext, interpolate, ngettext } from "../js/i18n.js";
 import { entryLine, fieldName, fieldText, valuesOf } from "./fields.js";
 import { frameWithContext } from "./framing.js";
@@ -63,7 +63,7 @@ function choose(chosen, pick) {
   for (const row of chosen) dropped[pick(row) ? "delete" : "add"](rows.indexOf(row));
   const others = chosen.flatMap((row) => SIDES.flatMap((side) => row[side]?.id ?? [])).filter((id) => !kept.has(id));
   store.apply({ put, delete: others });
-  remember();
+  keepChoices();
   const next = [...rows.slice(at), ...rows].find((row) => !choiceOf(row));
   if (next) return visit(rows.indexOf(next));
   space.selection.set();
@@ -71,12 +71,9 @@ function choose(chosen, pick) {
   draw();
 }
 
-function remember() {
-  try {
-    localStorage.setItem(storageKey, JSON.stringify({ entries: store.all(), dropped: [...dropped] }));
-  } catch {
-    space.notify(gettext("This browser cannot store your choices, so keep the page open."), "warning");
-  }
+function keepChoices() {
+  if (remember("localStorage", storageKey, { entries: store.all(), dropped: [...dropped] })) return;
+  space.notify(gettext("This browser cannot store your choices, so keep the page open."), "warning");
 }
 
 let finishing = false;
@@ -92,7 +89,7 @@ async function finish() {
   const reply = await space.ask(`${base}settle/`, { entries: store.all() });
   finishing = Boolean(reply);
   if (!reply) return;
-  localStorage.removeItem(storageKey);
+  remember("localStorage", storageKey, null);
   location.assign(reply.next);
 }
 
@@ -210,13 +207,13 @@ if (settle.may) {
   ]);
   space.actions.append(space.keymap.button(label, "Mod+Enter", "primary"));
   space.part("prompt").before(guide);
-  const kept = JSON.parse(localStorage.getItem(storageKey));
+  const kept = recall("localStorage", storageKey);
   if (kept) {
     dropped = new Set(kept.dropped);
     store.replace(kept.entries);
   }
-  store.on("edit", remember);
-  if (settle.opens) api(`${base}open/`, {}).catch(space.explain);
+  store.on("edit", keepChoices);
+  if (settle.opens) space.postInTurn(`${base}open/`).catch(space.explain);
 } else if (settle.refusal) space.part("prompt").after(h("p", { class: "notice" }, settle.refusal));
 
 space.on("refresh", draw);

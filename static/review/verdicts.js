@@ -4,7 +4,6 @@ import { mountChecks } from "../editor/checks.js";
 import { fill, h } from "../editor/dom.js";
 import { enableEditing } from "../editor/editing.js";
 import { same } from "../editor/entry.js";
-import { api } from "../js/http.js";
 import { gettext, interpolate, ngettext } from "../js/i18n.js";
 import { isOpen } from "./board.js";
 import { Composer } from "./composer.js";
@@ -15,9 +14,6 @@ import { frameWithContext } from "./framing.js";
 export class Verdicts {
   /** Cards that were looked at and have nothing on the server to show for it, such as a removal. */
   #passed = new Set();
-  /** Requests go one after another, so a verdict follows every step before it. */
-  #queue = Promise.resolve();
-  #unsent = 0;
   #deciding = false;
 
   /**
@@ -59,12 +55,12 @@ export class Verdicts {
       }
     });
     addEventListener("beforeunload", (event) => {
-      if (this.#unsent || this.#edited().length || this.composer.field.value) event.preventDefault();
+      if (space.unposted || this.#edited().length || this.composer.field.value) event.preventDefault();
     });
   }
 
   start() {
-    if (this.review.opens) this.#post("open", {}).catch(this.space.explain);
+    if (this.review.opens) this.#post("open").catch(this.space.explain);
     if (this.space.selection.empty) this.#goOn();
   }
 
@@ -82,24 +78,18 @@ export class Verdicts {
     return this.space.selection.entries.filter((id) => this.submitted.has(id));
   }
 
-  /** @param {() => Promise<any>} send */
-  #enqueue(send) {
-    this.#unsent++;
-    const request = this.#queue.then(send).finally(() => this.#unsent--);
-    this.#queue = request.catch(() => null);
-    return request;
-  }
-
-  /** @param {string} step @param {object} body */
+  /** @param {string} step @param {object} [body] */
   #post(step, body) {
-    return this.#enqueue(() => api(`/api/v1/rounds/${this.review.round}/${step}/`, body));
+    return this.space.postInTurn(`/api/v1/rounds/${this.review.round}/${step}/`, body);
   }
 
   /** What the reviewer has yet to look at: changes and earlier notes first, then the other entries. @returns {Card[]} */
   #waiting() {
     const { board, accepted, review, submitted } = this;
     const carded = new Set(board.cards.map(({ entry }) => entry?.id));
-    const plain = this.space.tabs.first.order().filter((id) => submitted.has(id) && !carded.has(id));
+    // Entries of a hidden kind are not in the list, and wait all the same.
+    const order = new Set([...this.space.tabs.first.order(), ...submitted.keys()]);
+    const plain = [...order].filter((id) => submitted.has(id) && !carded.has(id));
     const stops = [...board.cards, ...plain.map((id) => ({ key: `entry ${id}`, entry: submitted.get(id), notes: [] }))];
     return stops.filter(({ key, entry, change, notes }) => {
       if (this.#passed.has(key) || notes.some((note) => isOpen(note) && note.round_number === review.number))
@@ -159,9 +149,7 @@ export class Verdicts {
     if (!this.submitted.has(card.entry?.id)) this.#passed.add(card.key);
     for (const note of card.notes.filter(isOpen)) {
       note.resolved_by = this.review.user;
-      this.#enqueue(async () => {
-        if (!(await this.board.send(note, "resolve"))) this.board.put({ ...note, resolved_by: null });
-      });
+      this.board.send(note, "resolve").then((sent) => sent || this.board.put({ ...note, resolved_by: null }));
     }
   }
 
@@ -193,7 +181,8 @@ export class Verdicts {
   #flag() {
     const { space } = this;
     const { entries, layers } = space.selection;
-    const id = entries[0] ?? this.#edited()[0];
+    const id = entries.find((each) => this.isEdited(each)) ?? this.#edited()[0] ?? entries[0];
+    if (id) space.selectEntries([id]);
     const [entry, mine] = [this.submitted.get(id), space.store.get(id)];
     if (entry) {
       const edit = this.isEdited(id) && { correction: mine, removes: !mine };
@@ -234,7 +223,7 @@ export class Verdicts {
     // A note that was just resolved or reopened decides between the two verdicts.
     await this.space.settled();
     const verdict = step ?? (this.board.notes.some(isOpen) ? "return" : "approve");
-    const reply = await this.#post(verdict, {}).catch(this.space.explain);
+    const reply = await this.#post(verdict).catch(this.space.explain);
     if (reply) return location.assign(reply.next);
     this.#deciding = false;
   }

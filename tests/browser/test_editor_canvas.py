@@ -20,6 +20,7 @@ from scoring.engine.scorer import Scorer
 from scoring.engine.visual.fidelity import DesignSide
 from scoring.packing import write_export
 from tests import samples
+from tests.editing import Held
 
 pytestmark = pytest.mark.slow
 
@@ -29,6 +30,10 @@ ENTRIES = [
     {"id": "head", "kind": "group", "rect": {"x": 0, "y": 0, "width": 400, "height": 60}},
     {"id": "new", "kind": "component", "type": "Button", "member_ids": ["button"], "rect": BUTTON},
 ]
+AUDIT = """async (options) => {
+  for (const change of document.getAnimations()) if (change instanceof CSSTransition) change.finish();
+  return (await axe.run(options)).violations;
+}"""
 
 
 def test_clicks_and_keys_walk_the_layers_as_in_figma(edit):
@@ -49,7 +54,7 @@ def test_clicks_and_keys_walk_the_layers_as_in_figma(edit):
     ]
     for step, selected in steps:
         step()
-        assert editor.selected() == selected
+        editor.expect_selected(*selected)
     editor.press("Tab")
     expect(editor.page.get_by_role("application")).not_to_be_focused()
 
@@ -57,7 +62,7 @@ def test_clicks_and_keys_walk_the_layers_as_in_figma(edit):
     items = editor.page.get_by_role("menuitem")
     expect(items).to_have_count(5)
     items.nth(2).click()
-    assert editor.selected() == ["photo"]
+    editor.expect_selected("photo")
     expect(items).to_have_count(0)
 
 
@@ -76,7 +81,7 @@ def test_wheel_space_and_keys_pan_and_zoom(edit):
         mouse.move(at[0] - 40, at[1] + 30)
         mouse.up()
     assert editor.screen(*LABEL) == pytest.approx((at[0] - 40, at[1] + 30), abs=0.5)
-    assert editor.selected() == []
+    editor.expect_selected()
 
     editor.click(*LABEL, "Control")
     editor.press("Shift+Digit2")
@@ -105,7 +110,7 @@ def test_zoom_and_pixel_ratio_change_neither_picks_nor_outlines_nor_stored_rects
         )
         assert editor.picture()[2] == pytest.approx(zoom, abs=0.001)
         editor.click(*LABEL, "Control")
-        assert editor.selected() == ["button-label"]
+        editor.expect_selected("button-label")
         editor.press("Shift+Enter", "2")
         outline = editor.page.evaluate(
             "document.querySelector('[data-sheet=entries] .component').getBoundingClientRect().toJSON()"
@@ -138,7 +143,7 @@ def test_an_outline_sits_on_its_pixels_in_the_editor_the_bundle_and_the_scorer(e
         assert image.width * 3 == image.height * 4
         return [edge * 400 / image.width for edge in box]
 
-    editor.page.wait_for_load_state()
+    editor.page.locator(".picture image").evaluate("(image) => image.decode()")
     left, top, _zoom = editor.picture()
     shown = editor.page.screenshot(clip={"x": left, "y": top, "width": 400, "height": 300})
     editor.click(*LABEL, "Control")
@@ -170,7 +175,7 @@ def test_tree_canvas_list_and_inspector_are_linked(edit):
     expect(editor.outlines("hover")).to_have_attribute("x", "300")
 
     editor.row("new").click()
-    assert editor.selected() == ["button"]
+    editor.expect_selected("button")
     expect(editor.outlines("members")).to_have_count(2)
     editor.page.wait_for_url("**/?entry=new")
     editor.reload()
@@ -187,6 +192,19 @@ def test_tree_canvas_list_and_inspector_are_linked(edit):
     expect(editor.inspector).to_contain_text("Blue kettle")
 
 
+def test_a_reply_that_comes_while_a_row_is_held_down_does_not_swallow_the_click(edit):
+    editor = edit(entries=[*ENTRIES, {"id": "empty", "kind": "group", "rect": BUTTON | {"x": 20, "y": 260}}])
+    checks = Held(editor.page, "**/checks/", "GET")
+    editor.reload()
+    editor.row("new").hover()
+    editor.page.mouse.down()
+    checks.release()
+    expect(editor.page.locator(".problem .error")).to_have_count(1)
+    editor.page.mouse.up()
+    editor.expect_selected("button")
+    expect(editor.row("empty").locator(".error")).to_be_visible()
+
+
 def test_labels_on_nearly_one_corner_never_cover_each_other(edit):
     editor = edit(entries=[*ENTRIES, {"id": "around", "kind": "group", "rect": BUTTON | {"x": 296, "width": 92}}])
     editor.row("new").click()
@@ -201,18 +219,20 @@ def test_axe_finds_nothing_in_any_panel_in_light_or_dark(edit):
     editor = edit(entries=samples.ENTRIES, context={"color_scheme": "light"})
     editor.page.evaluate((samples.ROOT / "node_modules/axe-core/axe.min.js").read_text(encoding="utf-8"))
     kinds = {entry["kind"]: entry["id"] for entry in samples.ENTRIES}
-    for step in [
-        lambda: editor.row(kinds["component"]).click(),
-        lambda: editor.row(kinds["alignment"]).click(),
-        lambda: editor.press("s", "Shift+Enter", "Enter"),
-        lambda: editor.press("c", "?"),
+    expect(editor.page.get_by_text("Checking…")).to_have_count(0)
+    for step, last_to_come in [
+        (lambda: editor.row(kinds["component"]).click(), ".inspector .line"),
+        (lambda: editor.row(kinds["alignment"]).click(), ".inspector:has(.legend) .line"),
+        (lambda: editor.press("s", "Shift+Enter", "Enter"), "[data-sheet=entries] .ghost"),
+        (lambda: editor.press("c", "?"), "dialog[open]"),
     ]:
         step()
+        editor.page.wait_for_selector(last_to_come)
         # The dark theme changes nothing but colours.
         for scheme, rules in {"light": {}, "dark": {"runOnly": ["color-contrast", "link-in-text-block"]}}.items():
             editor.page.emulate_media(color_scheme=scheme)
             options = rules | {"resultTypes": ["violations"]}
-            found = editor.page.evaluate("(options) => axe.run(options).then((result) => result.violations)", options)
+            found = editor.page.evaluate(AUDIT, options)
             assert [(fault["id"], fault["nodes"][0]["html"]) for fault in found] == []
 
 

@@ -7,11 +7,14 @@ from playwright.sync_api import expect
 
 from annotator.models import Annotation, Project
 from tests import samples
+from tests.editing import Held, told
+from tests.services import wait_until
 
 pytestmark = pytest.mark.slow
 
 LABEL, TITLE, PRICE = (340, 30), (50, 30), (200, 176)
 HEADER = {"x": 0, "y": 0, "width": 400, "height": 60}
+GUESSES_ANSWERED = "performance.getEntriesByType('resource').filter(({ name }) => name.endsWith('/guess/')).length"
 
 
 def values(entry):
@@ -22,7 +25,7 @@ def button(editor, name):
     return editor.inspector.get_by_role("button", name=name, exact=True)
 
 
-def test_keys_make_each_kind_and_undo_takes_every_step_back(edit):
+def test_keys_make_each_kind_and_undo_takes_every_step_back_after_a_reload(edit):
     editor = edit()
     editor.click(*TITLE)
     editor.press("2", "o", "3")
@@ -41,6 +44,7 @@ def test_keys_make_each_kind_and_undo_takes_every_step_back(edit):
 
     editor.press("Control+a", "Delete")
     assert editor.saved() == []
+    editor.reload()
     editor.press(*["Control+z"] * 7)
     assert editor.saved() == []
     editor.press(*["Control+Shift+z"] * 6)
@@ -122,9 +126,18 @@ def test_a_component_can_be_made_of_a_drawn_region(edit):
 
 def test_one_key_makes_an_entry_of_each_layer_and_a_chosen_type_takes_each_ones_text(edit):
     editor = edit()
+    catalogue, guesses = Held(editor.page, "**/catalogue/*", "GET"), Held(editor.page, "**/guess/")
+    editor.page.reload()
+    editor.page.wait_for_selector("[data-ready]")
     editor.drag((134, 80), (379, 192))
-    editor.press("Alt+1", "t")
-    editor.page.keyboard.type("tag\n")
+    # Neither a guess that comes between two letters nor a catalogue that comes after Enter changes what they mean.
+    editor.press("Alt+1", "t", "t")
+    for _ in range(2):
+        guesses.next().fulfill(json={"type": "Rate", "props": {"count": 3}})
+    wait_until(lambda: editor.page.evaluate(GUESSES_ANSWERED) == 2)
+    guesses.release()
+    editor.page.keyboard.type("ag\n")
+    catalogue.release()
     editor.row(editor.saved()[0]["id"]).click()
     expect(editor.inspector.get_by_label("children", exact=True)).to_have_value("Blue kettle")
     assert [(entry["type"], entry["props"]) for entry in editor.saved()] == [
@@ -214,8 +227,8 @@ def test_suggestions_count_only_once_accepted(edit):
     editor.click(*PRICE, "Control")
     editor.press("a")
     assert [(entry["type"], entry["suggested"]) for entry in editor.saved()] == [("Rate", True)]
-    with page.expect_response("**/dismiss/"):
-        editor.press("x")
+    editor.press("x")
+    editor.saved()
     editor.reload()
     editor.press("s")
     expect(ghosts).to_have_count(offered - 2)
@@ -250,8 +263,8 @@ def test_apply_to_similar_previews_and_copies_with_each_rows_own_text(edit):
 def test_someone_elses_work_can_be_read_but_not_changed(edit, cast):
     editor = edit(entries=samples.ENTRIES, user=cast.reviewer)
     expect(editor.status).to_have_text("Read only")
-    editor.press("j", "Delete", "2", "o")
-    expect(editor.page.get_by_text("Only the annotator that this design is assigned to").first).to_be_visible()
+    with told(editor.page, "Only the annotator that this design is assigned to"):
+        editor.press("j", "Delete", "2", "o")
     expect(editor.rows).to_have_count(len(samples.ENTRIES))
     expect(editor.inspector).to_contain_text("Required")
     expect(editor.inspector.get_by_role("textbox")).to_have_count(0)

@@ -11,8 +11,8 @@ from annotator.design.layers import Layer
 from annotator.models import Annotation
 from review.actions.rounds import submit, withdraw_submission
 from tests import samples
-from tests.editing import SAVES, Editor
-from tests.processes import kill, wait_until
+from tests.editing import SAVES, Editor, Held, told
+from tests.processes import kill
 
 pytestmark = pytest.mark.slow
 
@@ -27,18 +27,6 @@ def make_group(editor, point):
 
 def tops(entries):
     return [entry["rect"]["y"] for entry in entries]
-
-
-def hold_saves(editor, url=SAVES):
-    """Keep the page's posts back, for the test to let them through."""
-    held = []
-    editor.page.route(url, lambda route: held.append(route) if route.request.method == "POST" else route.continue_())
-    return held
-
-
-def first(editor, held):
-    wait_until(lambda: editor.page.wait_for_timeout(20) or held, timeout=30)
-    return held.pop(0)
 
 
 def remark(editor, text):
@@ -61,10 +49,10 @@ def test_an_edit_made_offline_survives_a_reload_and_is_saved_only_after_the_repl
     editor.page.context.set_offline(False)
     assert editor.stored() == []
     editor = Editor(editor.page.context.new_page(), editor.annotation)
-    held = hold_saves(editor)
+    held = Held(editor.page)
     editor.open(url)
     expect(editor.rows).to_have_count(1)
-    route = first(editor, held)
+    route = held.next()
     assert editor.stored() == []
     reply = route.fetch()
     assert tops(editor.stored()) == [0]
@@ -76,27 +64,26 @@ def test_an_edit_made_offline_survives_a_reload_and_is_saved_only_after_the_repl
 
 def test_a_lost_reply_neither_repeats_the_edit_nor_blocks_later_ones(edit):
     editor = edit(entries=[GROUP])
-    held = hold_saves(editor)
+    held = Held(editor.page)
     remark(editor, "one")
-    route = first(editor, held)
+    route = held.next()
     route.fetch()
     remark(editor, "two")
     route.abort()
-    for _ in range(2):
-        first(editor, held).continue_()
+    held.release()
     assert editor.saved() == [GROUP | {"remark": "two"}]
     assert Annotation.objects.get().version == 3
 
 
 def test_a_reload_after_a_lost_reply_does_not_clash_with_the_tabs_own_edit(edit):
     editor = edit(entries=[GROUP])
-    held = hold_saves(editor)
+    held = Held(editor.page)
     remark(editor, "one")
-    route = first(editor, held)
+    route = held.next()
     route.fetch()
     remark(editor, "two")
-    editor.page.reload()
-    first(editor, held).continue_()
+    editor.reload()
+    held.release()
     assert editor.saved() == [GROUP | {"remark": "two"}]
 
 
@@ -127,16 +114,31 @@ def test_edits_wait_for_a_server_that_was_killed(edit, start_web):
 def test_two_tabs_that_change_different_entries_both_keep_them_and_the_later_is_told(edit):
     one = edit()
     two = Editor(one.page.context.new_page(), one.annotation).open(one.page.url)
-    held = hold_saves(two)
+    held = Held(two.page)
     make_group(two, CARD)
-    late = first(two, held)
     make_group(one, HEADER)
     one.saved()
-    late.continue_()
-    first(two, held).continue_()
-    expect(two.page.get_by_text("changed in another tab")).to_be_visible()
+    with told(two.page, "changed in another tab"):
+        held.release()
     assert tops(two.saved()) == [0, 76]
     expect(two.rows).to_have_count(2)
+
+
+def test_undo_leaves_alone_what_another_tab_changed_since(edit):
+    one = edit(entries=[GROUP, GROUP | {"id": "h"}])
+    one.press("Control+a", "o")
+    remark(one, "one")
+    one.saved()
+    two = Editor(one.page.context.new_page(), one.annotation).open(one.page.url)
+    two.row("g").click()
+    two.press("o")
+    two.saved()
+    one.page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(one.row("g").locator(".kind")).not_to_contain_class("optional")
+    remark(one, "one more")
+    with told(one.page, "were left as they are"):
+        one.press("Escape", *["Control+z"] * 3)
+    assert one.saved() == [GROUP | {"remark": "one"}, GROUP | {"id": "h"}]
 
 
 def test_a_save_that_a_proxy_turns_away_for_now_is_tried_again(edit):
@@ -150,14 +152,12 @@ def test_a_save_that_a_proxy_turns_away_for_now_is_tried_again(edit):
 def test_a_second_tab_cannot_overwrite_in_silence(edit, choice, kept):
     one = edit(entries=[GROUP])
     two = edit(one.annotation)
-    held = hold_saves(two)
+    held = Held(two.page)
     remark(two, "two")
-    late = first(two, held)
     remark(one, "one")
     one.saved()
-    late.continue_()
+    held.release()
     expect(two.banner).to_contain_text("also changed in another tab")
-    two.page.unroute(SAVES)
     two.reload()
     expect(two.banner).to_contain_text("also changed in another tab")
     two.row("g").click()
@@ -170,13 +170,11 @@ def test_a_second_tab_cannot_overwrite_in_silence(edit, choice, kept):
 
 def test_a_save_that_arrives_after_the_submission_is_refused_and_kept(edit, cast):
     editor = edit(entries=[GROUP])
-    held = hold_saves(editor)
+    held = Held(editor.page)
     make_group(editor, CARD)
-    late = first(editor, held)
     round_ = submit(cast.annotator, editor.annotation, 1)
-    late.continue_()
+    held.release()
     expect(editor.banner).to_contain_text("locked")
-    editor.page.unroute(SAVES)
     editor.reload()
     expect(editor.banner).to_contain_text("kept in this browser")
     assert editor.stored() == round_.entries == [GROUP]
@@ -189,10 +187,10 @@ def test_a_save_that_arrives_after_the_submission_is_refused_and_kept(edit, cast
 
 def test_submitting_waits_for_the_last_save(edit):
     editor = edit()
-    held = hold_saves(editor)
+    held = Held(editor.page)
     make_group(editor, HEADER)
     editor.press("Control+Enter")
-    route = first(editor, held)
+    route = held.next()
     assert Annotation.objects.get().state == "draft"
     route.continue_()
     editor.page.wait_for_url(lambda url: "/annotations/" not in url)
@@ -201,21 +199,21 @@ def test_submitting_waits_for_the_last_save(edit):
 
 def test_the_fitting_rule_reaches_an_entry_however_fast_the_next_keys_come(edit):
     editor = edit()
-    held = hold_saves(editor, "**/alignment/")
+    held = Held(editor.page, "**/alignment/")
     editor.click(*HEADER)
     editor.press("3", "o")
-    first(editor, held).continue_()
+    held.release()
     expect(editor.list).to_contain_text("row space-between")
     editor.press("Control+z")
     assert [(entry["rule"], "required" in entry) for entry in editor.saved()] == [("space-between", False)]
 
-    editor.page.unroute("**/alignment/")
     editor.press("Control+z", "Escape")
-    held = hold_saves(editor, "**/alignment/")
+    held = Held(editor.page, "**/alignment/")
     editor.click(*HEADER)
     editor.press("3", "Control+Enter")
-    assert editor.saved()[0]["rule"] == "flex-start"
-    first(editor, held).continue_()
+    expect(editor.status).to_have_text("Saved")
+    assert editor.stored()[0]["rule"] == "flex-start"
+    held.release()
     editor.page.wait_for_url(lambda url: "/annotations/" not in url)
     assert editor.annotation.rounds.get().entries[0]["rule"] == "space-between"
 
@@ -226,7 +224,7 @@ def test_a_new_design_version_reloads_the_page_flags_what_no_longer_fits_and_kee
     root.children.pop()
     store_design(cast.manager, project, Export(id="orders", root=root), same_by_id=True)
     make_group(editor, HEADER)
-    expect(editor.page.get_by_text("Version 2")).to_be_visible()
+    expect(editor.page.get_by_text("Version 2", exact=True)).to_be_visible()
     assert [(entry["kind"], entry.get("misfit", False)) for entry in editor.saved()] == [
         ("component", True),
         ("group", True),

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from annotator.design.entries import load_entries
 from review.actions.agreement import double_annotate
 from review.models import Note, Pair, Round
-from tests.processes import wait_until
+from tests.editing import Held, answered, told
 from tests.review.steps import BUTTON, BY_ID, DASHED, fresh, send_back, submit
 from tests.samples import ENTRIES
 
@@ -21,15 +21,10 @@ def press(page, *keys):
         page.keyboard.press(key)
 
 
-def ready(page):
-    page.wait_for_selector(".workspace[data-ready]")
-    return page
-
-
 def from_inbox(page, queue):
     page.goto("/")
     page.locator(f"[data-queue={queue}]").get_by_role("link", name="orders").click()
-    return ready(page)
+    return answered(page)
 
 
 def decide(page, key="Control+Enter"):
@@ -38,8 +33,8 @@ def decide(page, key="Control+Enter"):
 
 
 def show(page, entry_id):
-    page.goto(f"{page.url.partition('?')[0]}?entry={entry_id}")
-    ready(page)
+    answered(page).goto(f"{page.url.partition('?')[0]}?entry={entry_id}")
+    answered(page)
 
 
 def write_note(page, text="", cause=None):
@@ -69,8 +64,9 @@ def test_three_rounds_with_three_accounts(cast, project, make_annotation, open_p
     press(reviewer, "a", "a")
     expect(reviewer.get_by_text(f"2 of {len(ENTRIES) - 1} accepted")).to_be_visible()
     show(reviewer, "component-1")
-    press(reviewer, "o", "Control+Enter")
-    expect(reviewer.get_by_text("Press F to attach your edit")).to_be_visible()
+    with told(reviewer, "Press F to attach your edit"):
+        press(reviewer, "o", "Control+Enter")
+    press(reviewer, "j")
     write_note(reviewer)
     show(reviewer, "group-4")
     write_note(reviewer, "These are two separate things", cause=6)
@@ -130,7 +126,7 @@ def test_three_rounds_with_three_accounts(cast, project, make_annotation, open_p
 
 def test_a_reviewer_fixes_a_small_thing_and_approves(cast, project, draft, open_page):
     submit(draft)
-    page = ready(open_page(cast.reviewer, f"{reverse('review', args=[draft.pk])}?entry=group-5"))
+    page = answered(open_page(cast.reviewer, f"{reverse('review', args=[draft.pk])}?entry=group-5"))
     press(page, "Delete")
     write_note(page)
     assert len(fresh(draft).entries) == len(ENTRIES)
@@ -139,15 +135,22 @@ def test_a_reviewer_fixes_a_small_thing_and_approves(cast, project, draft, open_
     assert (fixed.origin, {entry["id"] for entry in fixed.entries}) == ("fixed", BY_ID.keys() - {"group-5"})
 
 
+def test_entries_of_a_hidden_kind_still_wait_for_the_reviewer(cast, draft, open_page):
+    submit(draft)
+    page = answered(open_page(cast.reviewer, reverse("review", args=[draft.pk])))
+    page.locator("[data-filter=group]").click()
+    expect(page.get_by_text(f"{len(ENTRIES)} left to look at")).to_be_visible()
+
+
 def test_a_lost_connection_loses_no_note_and_shows_no_false_acceptance(cast, draft, open_page):
     round_ = submit(draft)
-    page = ready(open_page(cast.reviewer, reverse("review", args=[draft.pk])))
-    wait_until(lambda: Round.objects.get(pk=round_.pk).opened_at)
+    page = answered(open_page(cast.reviewer, reverse("review", args=[draft.pk])))
+    assert Round.objects.get(pk=round_.pk).opened_at
     page.context.set_offline(True)
-    press(page, "a", "f")
-    page.keyboard.type("<b>Too wide</b>")
-    press(page, "Enter")
-    expect(page.get_by_text("The server cannot be reached.")).to_have_count(2)
+    with told(page, *["The server cannot be reached."] * 2):
+        press(page, "a", "f")
+        page.keyboard.type("<b>Too wide</b>")
+        press(page, "Enter")
     expect(page.get_by_text(f"0 of {len(ENTRIES)} accepted")).to_be_visible()
     page.context.set_offline(False)
     press(page, "Enter")
@@ -157,7 +160,7 @@ def test_a_lost_connection_loses_no_note_and_shows_no_false_acceptance(cast, dra
 
 def test_a_correction_keeps_what_the_author_changed_in_other_fields(cast, draft, open_page):
     send_back(cast.reviewer, submit(draft), correction=load_entries([DASHED])[0])
-    page = ready(open_page(cast.annotator, reverse("editor", args=[draft.pk])))
+    page = answered(open_page(cast.annotator, reverse("editor", args=[draft.pk])))
     expect(page.get_by_role("button", name="Accept the correction")).to_be_visible()
     press(page, "o", "a")
     expect(page.get_by_text("Resolved by annotator")).to_be_visible()
@@ -173,10 +176,10 @@ def test_a_reviewer_settles_a_pair_and_a_reload_keeps_the_choices(cast, project,
 
     page = from_inbox(open_page(cast.reviewer), "review")
     expect(page.get_by_text("3 differences left")).to_be_visible()
-    press(page, "b", "Control+Enter")
-    expect(page.get_by_text("Choose a side for every difference first.")).to_be_visible()
+    with told(page, "Choose a side for every difference first."):
+        press(page, "b", "Control+Enter")
     page.reload()
-    expect(ready(page).get_by_text("2 differences left")).to_be_visible()
+    expect(answered(page).get_by_text("2 differences left")).to_be_visible()
     press(page, "x", "e")
     decide(page)
 
@@ -188,12 +191,11 @@ def test_a_reviewer_settles_a_pair_and_a_reload_keeps_the_choices(cast, project,
 
 def test_a_verdict_waits_for_the_note_that_was_just_resolved(cast, draft, open_page):
     submit(draft)
-    page, held = ready(open_page(cast.reviewer, reverse("review", args=[draft.pk]))), []
+    page = answered(open_page(cast.reviewer, reverse("review", args=[draft.pk])))
     write_note(page, "On second thoughts, this is right")
-    page.route("**/resolve/", lambda route: held.append(route))
+    held = Held(page, "**/resolve/")
     press(page, "n", "e", "Control+Enter")
-    wait_until(lambda: page.wait_for_timeout(20) or held, timeout=30)
-    held[0].continue_()
+    held.wait().release()
     expect(page.get_by_role("heading", name="Inbox")).to_be_visible()
     assert fresh(draft).state == "approved"
 

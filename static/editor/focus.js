@@ -1,0 +1,45 @@
+/** Keeps the workspace steady under the user's hands. */
+
+import { composing, takesText } from "./dom.js";
+
+/** Shortcuts work where the focus rests, so it comes back to the canvas after a click or Escape. */
+export function keepFocus(root, canvas) {
+  const rest = () => canvas.focus({ preventScroll: true });
+  root.addEventListener("click", ({ detail }) => {
+    if (detail && document.activeElement.matches("body, .workspace :is(button, summary):not(dialog *)")) rest();
+  });
+  // A drop-down that kept the focus would take the next shortcut as the first letter of a choice.
+  let pointed = null;
+  root.addEventListener("pointerdown", ({ target }) => {
+    pointed = target.closest(".inspector select");
+  });
+  root.addEventListener("change", ({ target }) => target === pointed && rest(), true);
+  root.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" || event.defaultPrevented || composing(event)) return;
+    if (!takesText(event.target) || event.target.closest("dialog")) return;
+    event.preventDefault();
+    rest();
+  });
+  rest();
+}
+
+/** `redraw`, put off while a button or row is held down: a browser drops the click on an element that was replaced. */
+export function betweenClicks(redraw) {
+  let [held, owed] = [false, false];
+  const run = () => {
+    owed = held;
+    if (!held) redraw();
+  };
+  const release = () => {
+    held = false;
+    if (owed) run();
+  };
+  const hold = ({ button, target }) => {
+    held = button === 0 && Boolean(target.closest("button, summary, [role=treeitem], [role=option], [data-control]"));
+  };
+  addEventListener("mousedown", hold, true);
+  for (const name of ["click", "keydown", "contextmenu"]) addEventListener(name, release, true);
+  // A press that is dragged away ends with no click.
+  addEventListener("mousemove", ({ buttons }) => buttons || release(), true);
+  return run;
+}
