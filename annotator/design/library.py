@@ -81,9 +81,6 @@ class Library(PackageSet, kw_only=True, omit_defaults=True, dict=True):
         component = self.component(name)
         return component.defaults if component else {}
 
-    def importable(self, specifier: str) -> bool:
-        return any(specifier == package or specifier.startswith(f"{package}/") for package in self.packages)
-
     def checked(self, aliases: dict[str, str]) -> dict[str, str]:
         """New aliases in order, each leading straight to a component of the catalogue or to a dropped type."""
         if len(aliases) > MOST_ALIASES:

@@ -26,11 +26,6 @@ def test_pictures_and_plain_containers_are_dropped():
     assert (NO_LIBRARY.dropped("icon"), NO_LIBRARY.dropped("Flex")) == (True, False)
 
 
-def test_packages_are_importable_with_their_subpaths_only():
-    assert all(map(ANTD.importable, ["antd", "antd/locale/zh_CN", "@ant-design/icons", "dayjs/plugin/utc"]))
-    assert not any(map(ANTD.importable, ["antd-mobile", "rc-util", "@ant-design"]))
-
-
 @pytest.mark.parametrize(
     ("library", "name", "defaults"),
     [
