@@ -18,8 +18,10 @@ MARKDOWN_SPECIAL = re.compile(r"[\\`*_{}\[\]<>#!|~&$@:]|(?<=www)\.")
 LATEX = str.maketrans(
     {char: f"\\{char}" for char in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}", "–": "--"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}"}
+    | {"–": "--", "−": "$-$"}
 )
+SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"
 
 
 def as_csv(board: Leaderboard, _columns: str) -> bytes:
@@ -56,13 +58,13 @@ def as_latex(board: Leaderboard, columns: str) -> bytes:
     def plain(text: str) -> str:
         return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", text).split()).translate(LATEX)
 
-    lines = [r"% Needs \usepackage{booktabs}."]
+    lines = [r"% Needs \usepackage{booktabs,graphicx}. Chinese text needs XeLaTeX and ctex."]
     for table in board.tables:
         rows = list(_cells(table, columns, plain, r"\textbf{{{}}}".format))
         head, *body, mean = (" & ".join(cells) + r" \\" for cells in rows)
-        lines += [r"\begin{table}", r"\centering", rf"\caption{{{plain(_caption(board, table))}}}"]
+        lines += [r"\begin{table}", r"\centering", rf"\caption{{{plain(_caption(board, table))}}}", SHRINK_TO_FIT]
         lines += [rf"\begin{{tabular}}{{rll{'r' * (len(rows[0]) - 3)}}}", r"\toprule", head, r"\midrule", *body]
-        lines += [r"\midrule", mean, r"\bottomrule", r"\end{tabular}", r"\end{table}", ""]
+        lines += [r"\midrule", mean, r"\bottomrule", r"\end{tabular}}", r"\end{table}", ""]
     return "\n".join(lines).encode()
 
 

@@ -12,9 +12,11 @@ from scoring.actions.releases import open_release
 from scoring.actions.submissions import publish
 from scoring.engine.columns import report_values
 from scoring.engine.results import DIMENSIONS, RULES_VERSION
+from scoring.generation.plan import SELECTION
 from scoring.leaderboard import slices
 from scoring.leaderboard.statistics import design_row, differences, estimates
 from scoring.leaderboard.summary import summarize
+from scoring.leaderboard.tables import COLUMN_SETS
 from scoring.models import Result, Run, Submission
 from tests.releases import KEYS, T2_ANSWER, answers, hand_in
 
@@ -241,6 +243,13 @@ def test_names_stay_text_in_every_export_and_page(cast, finished, client_for):
         content = client.get(reverse(page, args=["shop"])).content.decode()
         assert "&lt;b&gt;" in content
         assert "<b>" not in content
+
+
+def test_our_own_words_in_a_latex_table_are_ascii_for_pdflatex(cast, finished, client_for):
+    finished(f"Small (agent, best by {SELECTION})", [HALF] * 3, "t1")
+    for columns in COLUMN_SETS:
+        query = {"export": "latex", "columns": columns}
+        assert client_for(cast.manager).get(reverse("leaderboard", args=["shop"]), query).content.isascii()
 
 
 def test_the_tables_read_no_result_and_no_more_queries_for_more_runs(cast, finished, client_for):
