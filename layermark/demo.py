@@ -123,7 +123,8 @@ class Demo:
     def annotate(self) -> None:
         """Leave a design in each state. The order review stays untouched, for the annotator to claim."""
         assigned = self.project.designs.exclude(key__in=["order-review", "address-form", "cabin-booking"])
-        assignment.assign(self.manager, self.project, assigned, self.annotator, self.reviewer)
+        assignment.assign(self.manager, self.project, assigned, self.annotator)
+        assignment.assign_reviewer(self.manager, self.project, assigned, self.reviewer)
         for key in ("product-form", "team-invite", "shipment-detail", "shop-home"):
             rounds.approve(self.reviewer, self.hand_in(self.annotation(key), self.entries[key]))
         rounds.approve(self.reviewer, self.second_round("orders"))

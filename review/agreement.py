@@ -2,11 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from copy import copy
 
 from msgspec import Struct
 
-from annotator.assistance import library_of
-from annotator.design.entries import KINDS, Entry
+from annotator.assistance import library_of, problems
+from annotator.design.checks import Problem
+from annotator.design.drafts import read_draft
+from annotator.design.entries import KINDS, Entry, dump_entries
 from annotator.design.geometry import Rect
 from annotator.design.reference import component_rect
 from annotator.design.t2 import match_entries
@@ -50,6 +53,8 @@ class Comparison:
         self.rounds = [submitted.filter(annotation=side).latest("number") for side in (pair.first_id, pair.second_id)]
         self.version = max((round_.design_version for round_ in self.rounds), key=lambda version: version.number)
         self.tree = self.version.tree()
+        self.annotation = copy(pair.first)
+        self.annotation.design_version = self.version
         self.first, self.second = (round_.get_entries() for round_ in self.rounds)
         self.matchings = match_entries(self.first, self.second, self.tree, library_of(pair.first))
 
@@ -75,6 +80,10 @@ class Comparison:
                 couples.append((entry, rivals.pop() if rivals else None))
         couples += [(None, entry) for rivals in waiting.values() for entry in rivals]
         return sorted((self._row(*couple) for couple in couples), key=lambda row: (row.rect.y, row.rect.x))
+
+    def problems(self, entries: list[Entry]) -> list[Problem]:
+        """What the checks would find if the pair were settled so."""
+        return problems(self.annotation, read_draft(dump_entries(entries), self.tree))
 
     def _row(self, first: Entry | None, second: Entry | None) -> PairRow:
         entry = first or second

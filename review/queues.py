@@ -3,7 +3,7 @@
 from django.db.models import Case, Q, QuerySet, When
 
 from annotator.models import Annotation, Membership, Project, Role, User
-from review.actions.guards import closed_to, worked_on_by
+from review.eligibility import closed_to, worked_on_by
 from review.models import Flag
 
 State = Annotation.State

@@ -5,8 +5,8 @@ from msgspec import Struct
 from annotator.access import has_role
 from annotator.models import Annotation, Role, User
 from review import queues
-from review.actions.guards import lacks_reviewer, review_refusal
 from review.actions.imported import imported_drafts
+from review.eligibility import lacks_reviewer, review_refusal
 
 State = Annotation.State
 

@@ -123,11 +123,13 @@ class Editor:
     def row(self, entry_id):
         return self.list.locator(f"[data-id='{entry_id}']")
 
+    def selected(self):
+        """The layers that the tree shows as selected."""
+        return self.layers.locator("[aria-selected=true]").evaluate_all("rows => rows.map((row) => row.dataset.id)")
+
     def expect_selected(self, *layer_ids):
-        rows = self.layers.locator("[aria-selected=true]")
-        expect(rows).to_have_count(len(layer_ids))
-        for index, layer_id in enumerate(layer_ids):
-            expect(rows.nth(index)).to_have_attribute("data-id", layer_id)
+        expect(self.layers.locator("[aria-selected=true]")).to_have_count(len(layer_ids))
+        assert self.selected() == list(layer_ids)
 
     def stored(self):
         return Annotation.objects.get(pk=self.annotation.pk).entries

@@ -8,8 +8,9 @@ from django.utils.http import urlsafe_base64_encode
 from django.utils.translation import gettext as _
 
 from annotator.access import require_administrator
+from annotator.actions.team import free_queue
 from annotator.errors import Refused
-from annotator.models import ApiToken, User
+from annotator.models import ApiToken, Project, User
 from annotator.models.accounts import new_secret
 
 
@@ -38,12 +39,15 @@ def issue_password_link(actor: User, user: User) -> str:
     return password_link(user)
 
 
+@transaction.atomic
 def change_account(actor: User, user: User, *, is_superuser: bool, is_active: bool) -> None:
     require_administrator(actor)
     if user == actor:
         raise Refused(_("Ask another administrator to change your own account."))
     user.is_superuser, user.is_active = is_superuser, is_active
     user.save(update_fields=["is_superuser", "is_active"])
+    for project in Project.objects.all():
+        free_queue(actor, project, user)
 
 
 def create_token(actor: User, name: str) -> tuple[ApiToken, str]:

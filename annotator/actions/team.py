@@ -61,7 +61,7 @@ def set_roles(actor: User, project: Project, user: User, roles: Collection[str],
         raise Refused(_("A project needs at least one manager."))
     if not has_role(user, project, Role.MANAGER):
         project.invitations.filter(created_by=user, used_by=None).update(expires_at=timezone.now())
-    _free_queue(actor, project, user)
+    free_queue(actor, project, user)
     Event.log(actor, "roles_set", project, user=user.username, roles=sorted(roles))
 
 
@@ -73,8 +73,9 @@ def _grant(project: Project, user: User, roles: Collection[str], team_name: str)
             membership.save()
 
 
-def _free_queue(actor: User, project: Project, user: User) -> None:
-    roles = roles_in(user, project)
+def free_queue(actor: User, project: Project, user: User) -> None:
+    """Free for others the unfinished work that the user can no longer do."""
+    roles = roles_in(user, project) if user.is_active else set()
     unfinished = Annotation.objects.filter(
         design__project=project, state__in=[*Annotation.EDITABLE, Annotation.State.SUBMITTED]
     )

@@ -48,11 +48,15 @@ def workspace_context(
     version = version or annotation.design_version
     library = assistance.library_version_of(annotation)
     get_token(request)
+
+    def lasting(route: str, pk: int, digest: str) -> str:
+        """Browsers keep it for good, so it names the content and the scripts that know its shape."""
+        return reverse(route, args=[pk], query={"v": digest[:16], "for": settings.STATIC_URL})
+
     urls = {name: reverse(route, args=[annotation.pk]) for name, route in ANNOTATION_ROUTES.items()} | {
-        # Browsers keep these for good, and another installation on the same address has other files under one id.
-        "layers": reverse("api-layers", args=[version.pk], query={"v": version.layers[:16]}),
+        "layers": lasting("api-layers", version.pk, version.layers),
         "image": version.image and reverse("design-image", args=[version.pk], query={"v": version.image[:16]}),
-        "catalogue": library and reverse("api-library-catalogue", args=[library.pk], query={"v": library.digest[:16]}),
+        "catalogue": library and lasting("api-library-catalogue", library.pk, library.digest),
         "members": reverse("api-members", args=[version.pk]),
         "alignment": reverse("api-alignment", args=[version.pk]),
         "sign_in": reverse(settings.LOGIN_URL),

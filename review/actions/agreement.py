@@ -13,10 +13,12 @@ from annotator.design.entries import Entry
 from annotator.design.errors import InputError
 from annotator.errors import Refused
 from annotator.models import Annotation, Design, Event, Project, Role, User
-from review.actions.assignment import BATCH, chosen, log, require_member, update
-from review.actions.guards import AUTHORING, lock, move, require_reviewer, take_review
+from review.actions.assignment import require_member
+from review.actions.bulk import BATCH, chosen, log, update
+from review.actions.guards import lock, move, require_reviewer, take_review
 from review.actions.rounds import approve_entries, close_round
 from review.agreement import Comparison
+from review.eligibility import AUTHORING
 from review.models import Pair, Round
 
 SIDES = ("first", "second")

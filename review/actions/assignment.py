@@ -1,8 +1,5 @@
 """Who annotates and who reviews: by a manager's word, or by claiming."""
 
-from collections.abc import Iterable
-from typing import Any
-
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
@@ -12,15 +9,12 @@ from annotator.design.errors import InputError
 from annotator.errors import Refused
 from annotator.models import Annotation, Design, Event, Project, Role, User
 from review import queues
-from review.actions.guards import closed_to, worked_on_by
-
-BATCH = 500
+from review.actions.bulk import chosen, locked, log, update
+from review.eligibility import closed_to, worked_on_by
 
 
 @transaction.atomic
-def assign(
-    actor: User, project: Project, designs: QuerySet[Design], assignee: User | None, reviewer: User | None = None
-) -> int:
+def assign(actor: User, project: Project, designs: QuerySet[Design], assignee: User | None) -> int:
     """Give the designs' unsubmitted work to one annotator, or to nobody. Returns how many changed hands.
 
     A blind annotation that someone holds is not passed on, and nobody who has had one side of a pair gets the other."""
@@ -40,8 +34,6 @@ def assign(
             found += (held := locked(rows.filter(assignee=holder)))
             log(actor, project, held, "unassigned", user=holder.username)
         update(found, assignee=None)
-    if reviewer:
-        assign_reviewer(actor, project, designs, reviewer)
     return len({design for _pk, design in found})
 
 
@@ -101,26 +93,3 @@ def require_member(person: User, project: Project, role: Role) -> None:
         raise InputError(
             _("%(name)s does not have the role “%(role)s” in this project.") % {"name": person, "role": role.label}
         )
-
-
-def chosen(project: Project, designs: QuerySet[Design]) -> QuerySet[Annotation]:
-    active = Design.objects.filter(project=project, pk__in=designs.values("pk")).active()
-    return Annotation.objects.filter(design__in=active)
-
-
-def locked(rows: QuerySet[Annotation]) -> list[tuple[int, int]]:
-    """Each annotation's id and its design's."""
-    return list(rows.select_for_update(of=["self"]).values_list("pk", "design"))
-
-
-def update(found: list[tuple[int, int]], **values: Any) -> None:
-    for start in range(0, len(found), BATCH):
-        Annotation.objects.filter(pk__in=[pk for pk, _design in found[start : start + BATCH]]).update(**values)
-
-
-def log(actor: User, project: Project, found: Iterable[tuple[int, int]], verb: str, **data: Any) -> None:
-    events = (
-        Event(project=project, design_id=design, annotation_id=pk, actor=actor, verb=verb, data=data)
-        for pk, design in found
-    )
-    Event.objects.bulk_create(events, batch_size=BATCH)

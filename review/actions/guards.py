@@ -1,18 +1,17 @@
 """The checks that review's actions share."""
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotator.access import has_role, require_role
+from annotator.access import require_role
 from annotator.design.errors import InputError
 from annotator.errors import Refused
 from annotator.models import Annotation, Design, Event, Role, User
+from review.eligibility import review_refusal
 from review.models import Round
 from review.models.notes import TEXT_LENGTH
-
-AUTHORING = ("edited", "submitted")
 
 
 def lock(annotation: Annotation) -> Annotation:
@@ -40,49 +39,6 @@ def require_author(actor: User, annotation: Annotation) -> None:
     require_role(actor, annotation.design.project, Role.ANNOTATOR)
     if annotation.assignee_id != actor.pk:
         raise PermissionDenied(_("Only the person that this annotation is assigned to can do this."))
-
-
-def worked_on_by(user: User) -> Q:
-    """For annotations: the user holds, has edited or has submitted this one or another of the same design."""
-    holds = Annotation.objects.filter(design=OuterRef("design"), assignee=user)
-    wrote = Event.objects.filter(design=OuterRef("design"), actor=user, verb__in=AUTHORING)
-    return Q(Exists(holds)) | Q(Exists(wrote))
-
-
-def closed_to(user: User) -> Q:
-    """For blind annotations: the user may have read the other side, so this one cannot become theirs.
-
-    Reviewers read a pair once both sides are submitted, so a side that was ever submitted goes to nobody else."""
-    others = Annotation.objects.filter(design=OuterRef("design")).exclude(pk=OuterRef("pk"))
-    steps = Event.objects.filter(design=OuterRef("design"), annotation__blind=True).exclude(annotation=OuterRef("pk"))
-    had = Q(actor=user, verb__in=AUTHORING) | Q(verb__in=["freed", "unassigned"], data__user=user.username)
-    by_another = Round.objects.filter(annotation=OuterRef("pk")).exclude(author=user)
-    return Q(Exists(others.filter(assignee=user))) | Q(Exists(steps.filter(had))) | Q(Exists(by_another))
-
-
-def lacks_reviewer(annotation: Annotation) -> bool:
-    """Whether everyone who could review it has had a hand in it."""
-    design = annotation.design
-    holders = design.annotations.exclude(assignee=None).values("assignee")
-    authors = design.events.filter(verb__in=AUTHORING).values("actor")
-    reviewers = design.project.members(Role.MANAGER, Role.REVIEWER).filter(is_active=True)
-    return not reviewers.exclude(pk__in=holders).exclude(pk__in=authors).exists()
-
-
-def is_own_work(user: User, annotation: Annotation) -> bool:
-    return Annotation.objects.filter(worked_on_by(user), pk=annotation.pk).exists()
-
-
-def review_refusal(user: User, annotation: Annotation) -> str:
-    """Why this person may not review the annotation, if so. A manager may take a review over."""
-    project = annotation.design.project
-    if not has_role(user, project, Role.REVIEWER):
-        return _("Only a reviewer can do this.")
-    if is_own_work(user, annotation):
-        return _("Nobody reviews their own work.")
-    if annotation.reviewer_id not in (None, user.pk) and not has_role(user, project):
-        return _("%(name)s is reviewing this annotation.") % {"name": annotation.reviewer}
-    return ""
 
 
 def require_reviewer(actor: User, annotation: Annotation) -> None:

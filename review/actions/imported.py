@@ -13,9 +13,9 @@ from annotator.access import require_role
 from annotator.errors import Refused
 from annotator.jobs import start_job
 from annotator.models import Annotation, Design, Event, Job, Project, User
-from review.actions.assignment import chosen
-from review.actions.guards import AUTHORING
+from review.actions.bulk import chosen
 from review.actions.rounds import approve_imported
+from review.eligibility import AUTHORING
 from review.models import Round
 
 

@@ -32,7 +32,8 @@ def reopen(actor: User, annotation: Annotation, reason: str) -> None:
     require_state(annotation, State.APPROVED, State.SET_ASIDE)
     Event.log(actor, "reopened", annotation, reason=_reason(reason))
     for field, role in (("assignee", Role.ANNOTATOR), ("reviewer", Role.REVIEWER)):
-        if (person := getattr(annotation, field)) and not has_role(person, annotation.design.project, role):
+        person = getattr(annotation, field)
+        if person and not (person.is_active and has_role(person, annotation.design.project, role)):
             setattr(annotation, field, None)
     hand_back(actor, annotation, State.RETURNED if annotation.assignee_id else State.DRAFT)
 

@@ -15,7 +15,8 @@ from annotator.design.geometry import Rect
 from annotator.design.reference import component_rect
 from annotator.errors import Refused
 from annotator.models import Annotation, Event, Role, User
-from review.actions.guards import clean_text, lock, require_state, review_refusal, under_review
+from review.actions.guards import clean_text, lock, require_state, under_review
+from review.eligibility import review_refusal
 from review.models import Cause, Note, Reply, Round
 
 State = Annotation.State

@@ -16,9 +16,10 @@ from annotator.design.entries import Entry, dump_entries, load_entries
 from annotator.design.errors import InputError
 from annotator.errors import Conflict, Refused
 from annotator.models import Annotation, Event, User
-from review.actions.guards import AUTHORING, lock, move, require_author, require_state, under_review
+from review.actions.guards import lock, move, require_author, require_state, under_review
 from review.agreement import Comparison
 from review.differences import compare_fields
+from review.eligibility import AUTHORING
 from review.models import Note, Pair, Round
 
 State, Verdict = Annotation.State, Round.Verdict
@@ -58,7 +59,8 @@ def withdraw_submission(actor: User, annotation: Annotation) -> None:
     if annotation.blind:
         Pair.objects.filter(design=annotation.design).update(counts=None)
     Event.log(actor, "withdrawn", annotation, round=round_.number)
-    hand_back(actor, annotation, State.RETURNED if round_.returns else State.DRAFT)
+    came_back = annotation.events.filter(verb__in=["returned", "reopened"]).exists()
+    hand_back(actor, annotation, State.RETURNED if came_back else State.DRAFT)
 
 
 @transaction.atomic

@@ -1,9 +1,10 @@
 """Blind pairs, their agreement, and settling them."""
 
+from typing import Annotated
+
 import msgspec
 from django.db.models import QuerySet
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404
 from django.urls import path
 from django.utils.translation import gettext as _
 from django_filters import BooleanFilter, FilterSet
@@ -12,22 +13,24 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from annotator.access import get_project
+from annotator.design import limits
+from annotator.design.checks import Problem
 from annotator.design.entries import Entry
 from annotator.errors import Refused
 from annotator.models import Role
-from annotator.openapi import schema_of
+from annotator.openapi import documented, schema_of
 from annotator.rest import ListView, Request, View, struct_response
 from review.actions import agreement
 from review.agreement import Agreement, Comparison, PairRow, project_agreement
-from review.api.annotations import load_design
 from review.api.rounds import decided
 from review.api.serializers import DecidedSerializer, PairSerializer
 from review.api.work import ChangedSerializer, ChosenDesignsSerializer, designs_of, member
+from review.loading import get_design, get_pair
 from review.models import Pair
 
 
 class Settlement(msgspec.Struct):
-    entries: list[Entry]
+    entries: Annotated[list[Entry], msgspec.Meta(max_length=limits.ENTRIES)]
 
 
 class DoubleSerializer(ChosenDesignsSerializer):
@@ -48,8 +51,11 @@ class PairFilter(FilterSet):
         fields: list[str] = []
 
 
-def load(request: Request, pair: int) -> Pair:
-    return get_object_or_404(Pair.objects.for_user(request.user), pk=pair)
+def submitted(request: Request, pair: int) -> Comparison:
+    found = get_pair(request.user, pair)
+    if found.counts is None:
+        raise Refused(_("Both annotations must be submitted first."))
+    return Comparison(found)
 
 
 class PairList(ListView):
@@ -73,27 +79,31 @@ class PairList(ListView):
 
 
 class ProjectAgreement(View):
-    @extend_schema(responses={200: schema_of(dict[str, Agreement])})
+    @documented(dict[str, Agreement])
     def get(self, request: Request, project: str) -> HttpResponse:
         """For each kind and for `all`: the entries of each side and the matches, pooled over designs."""
         return struct_response(project_agreement(request.user, get_project(request.user, project, Role.REVIEWER)))
 
 
 class Rows(View):
-    @extend_schema(responses={200: schema_of(list[PairRow])})
+    @documented(list[PairRow])
     def get(self, request: Request, pair: int) -> HttpResponse:
         """Both submissions side by side."""
-        found = load(request, pair)
-        if found.counts is None:
-            raise Refused(_("Both annotations must be submitted first."))
-        return struct_response(Comparison(found).rows())
+        return struct_response(submitted(request, pair).rows())
+
+
+class Checks(View):
+    @documented(list[Problem], Settlement)
+    def post(self, request: Request, pair: int) -> HttpResponse:
+        """The errors and warnings of a settlement before it is made. Nothing is saved."""
+        return struct_response(submitted(request, pair).problems(self.body(Settlement).entries))
 
 
 class OpenPair(View):
-    @extend_schema(request=None, responses={204: None})
+    @documented(None)
     def post(self, request: Request, pair: int) -> Response:
         """Become the pair's reviewer. Its authors can then no longer withdraw."""
-        agreement.open_pair(request.user, load(request, pair))
+        agreement.open_pair(request.user, get_pair(request.user, pair))
         return Response(status=204)
 
 
@@ -101,7 +111,7 @@ class Settle(View):
     @extend_schema(request={"application/json": schema_of(Settlement)}, responses=DecidedSerializer)
     def post(self, request: Request, pair: int) -> Response:
         """Approve these entries as the design's one annotation."""
-        found = load(request, pair)
+        found = get_pair(request.user, pair)
         return decided(request.user, agreement.settle(request.user, found, self.body(Settlement).entries))
 
 
@@ -109,7 +119,7 @@ class Dissolve(View):
     @extend_schema(request=KeepSerializer, responses={204: None})
     def post(self, request: Request, design: int) -> Response:
         """End a design's unsettled pair. The side that you keep goes on as its ordinary annotation."""
-        agreement.dissolve(request.user, load_design(request, design), **self.validated(KeepSerializer))
+        agreement.dissolve(request.user, get_design(request.user, design), **self.validated(KeepSerializer))
         return Response(status=204)
 
 
@@ -118,6 +128,7 @@ urlpatterns = [
     path("projects/<slug:project>/pairs/", PairList.as_view(), name="api-pair-list"),
     path("projects/<slug:project>/agreement/", ProjectAgreement.as_view(), name="api-agreement"),
     path("pairs/<int:pair>/rows/", Rows.as_view(), name="api-pair-rows"),
+    path("pairs/<int:pair>/checks/", Checks.as_view(), name="api-pair-checks"),
     path("pairs/<int:pair>/open/", OpenPair.as_view(), name="api-pair-open"),
     path("pairs/<int:pair>/settle/", Settle.as_view(), name="api-pair-settle"),
 ]

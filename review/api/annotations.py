@@ -2,18 +2,18 @@
 
 from django.db.models import QuerySet
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404
 from django.urls import path, reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from annotator.models import Annotation, Design, Event
-from annotator.openapi import schema_of
+from annotator.models import Event
+from annotator.openapi import documented
 from annotator.rest import ListView, Request, View, struct_response
 from review import timeline
 from review.actions import assignment, imported, lifecycle, rounds
 from review.api.serializers import DecidedSerializer, ReasonSerializer, RoundSerializer, TimelineEventSerializer
+from review.loading import get_design, get_listed
 from review.standing import Standing, standing
 
 
@@ -21,26 +21,18 @@ class SubmitSerializer(serializers.Serializer):
     version = serializers.IntegerField(min_value=0)
 
 
-def load(request: Request, annotation: int) -> Annotation:
-    return get_object_or_404(Annotation.objects.listed_for(request.user), pk=annotation)
-
-
-def load_design(request: Request, design: int) -> Design:
-    return get_object_or_404(Design.objects.for_user(request.user), pk=design)
-
-
 class StandingView(View):
-    @extend_schema(responses={200: schema_of(Standing)})
+    @documented(Standing)
     def get(self, request: Request, annotation: int) -> HttpResponse:
         """The latest round's number, and what you may do with the annotation now."""
-        return struct_response(standing(request.user, load(request, annotation)))
+        return struct_response(standing(request.user, get_listed(request.user, annotation)))
 
 
 class ClaimOne(View):
-    @extend_schema(request=None, responses={204: None})
+    @documented(None)
     def post(self, request: Request, annotation: int) -> Response:
         """Take an annotation that nobody holds."""
-        assignment.claim(request.user, load(request, annotation))
+        assignment.claim(request.user, get_listed(request.user, annotation))
         return Response(status=204)
 
 
@@ -48,7 +40,7 @@ class Submit(View):
     @extend_schema(request=SubmitSerializer, responses=DecidedSerializer)
     def post(self, request: Request, annotation: int) -> Response:
         """Submit for review. If nothing else is assigned to you and claiming is on, this claims your next design."""
-        found = load(request, annotation)
+        found = get_listed(request.user, annotation)
         round_ = rounds.submit(request.user, found, self.validated(SubmitSerializer)["version"])
         following = assignment.take_next(request.user, found.design.project)
         page = reverse("editor", args=[following.pk]) if following else reverse("inbox")
@@ -56,10 +48,10 @@ class Submit(View):
 
 
 class Withdraw(View):
-    @extend_schema(request=None, responses={204: None})
+    @documented(None)
     def post(self, request: Request, annotation: int) -> Response:
         """Take back a submission that no reviewer has opened."""
-        rounds.withdraw_submission(request.user, load(request, annotation))
+        rounds.withdraw_submission(request.user, get_listed(request.user, annotation))
         return Response(status=204)
 
 
@@ -67,7 +59,9 @@ class SetAside(View):
     @extend_schema(request=ReasonSerializer, responses={204: None})
     def post(self, request: Request, annotation: int) -> Response:
         """Set the design aside as unusable."""
-        lifecycle.set_aside(request.user, load(request, annotation), self.validated(ReasonSerializer)["reason"])
+        lifecycle.set_aside(
+            request.user, get_listed(request.user, annotation), self.validated(ReasonSerializer)["reason"]
+        )
         return Response(status=204)
 
 
@@ -75,7 +69,7 @@ class Reopen(View):
     @extend_schema(request=ReasonSerializer, responses={204: None})
     def post(self, request: Request, annotation: int) -> Response:
         """Send approved or set-aside work back to its author."""
-        lifecycle.reopen(request.user, load(request, annotation), self.validated(ReasonSerializer)["reason"])
+        lifecycle.reopen(request.user, get_listed(request.user, annotation), self.validated(ReasonSerializer)["reason"])
         return Response(status=204)
 
 
@@ -83,23 +77,25 @@ class ApproveImported(View):
     @extend_schema(request=None, responses=RoundSerializer)
     def post(self, request: Request, annotation: int) -> Response:
         """Approve an imported reference that nobody has edited."""
-        return Response(RoundSerializer(imported.approve_draft(request.user, load(request, annotation))).data)
+        return Response(
+            RoundSerializer(imported.approve_draft(request.user, get_listed(request.user, annotation))).data
+        )
 
 
 class WithdrawDesign(View):
     @extend_schema(request=ReasonSerializer, responses={204: None})
     def post(self, request: Request, design: int) -> Response:
         """Keep a design out of inboxes and later releases."""
-        found = load_design(request, design)
+        found = get_design(request.user, design)
         lifecycle.withdraw_design(request.user, found, self.validated(ReasonSerializer)["reason"])
         return Response(status=204)
 
 
 class ReinstateDesign(View):
-    @extend_schema(request=None, responses={204: None})
+    @documented(None)
     def post(self, request: Request, design: int) -> Response:
         """Undo a design's withdrawal."""
-        lifecycle.reinstate_design(request.user, load_design(request, design))
+        lifecycle.reinstate_design(request.user, get_design(request.user, design))
         return Response(status=204)
 
 
@@ -110,7 +106,7 @@ class Timeline(ListView):
     queryset = Event.objects.none()
 
     def get_queryset(self) -> QuerySet[Event]:
-        return timeline.events_for(self.request.user, load_design(self.request, self.kwargs["design"]))
+        return timeline.events_for(self.request.user, get_design(self.request.user, self.kwargs["design"]))
 
 
 urlpatterns = [

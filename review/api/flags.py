@@ -1,7 +1,6 @@
 """Flags on released entries."""
 
 from django.db.models import QuerySet
-from django.shortcuts import get_object_or_404
 from django.urls import path
 from django_filters import BooleanFilter, FilterSet
 from drf_spectacular.utils import extend_schema
@@ -9,10 +8,11 @@ from rest_framework.response import Response
 
 from annotator.access import get_project
 from annotator.models import STAFF
+from annotator.openapi import documented
 from annotator.rest import ListView, Request, View
 from review.actions import flags
-from review.api.rounds import load_round
 from review.api.serializers import FlagSerializer
+from review.loading import get_flag, get_round
 from review.models import Flag
 
 
@@ -40,15 +40,15 @@ class RaiseFlag(View):
     @extend_schema(request=FlagSerializer, responses={201: FlagSerializer})
     def post(self, request: Request, round: int) -> Response:
         """Tell the managers that an approved entry is wrong or, without `entry_id`, that one is missing."""
-        flag = flags.raise_flag(request.user, load_round(request, round), **self.validated(FlagSerializer))
+        flag = flags.raise_flag(request.user, get_round(request.user, round), **self.validated(FlagSerializer))
         return Response(FlagSerializer(flag).data, status=201)
 
 
 class CloseFlag(View):
-    @extend_schema(request=None, responses={204: None})
+    @documented(None)
     def post(self, request: Request, flag: int) -> Response:
         """Take a flag out of the managers' inboxes."""
-        flags.close_flag(request.user, get_object_or_404(Flag.objects.for_user(request.user), pk=flag))
+        flags.close_flag(request.user, get_flag(request.user, flag))
         return Response(status=204)
 
 

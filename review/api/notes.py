@@ -2,20 +2,19 @@
 
 import msgspec
 from django.db.models import QuerySet
-from django.shortcuts import get_object_or_404
 from django.urls import path
 from django_filters import BooleanFilter, FilterSet
 from drf_spectacular.utils import extend_schema
 from rest_framework.response import Response
 
+from annotator.api.entries import get_annotation
 from annotator.design.entries import Entry
 from annotator.design.geometry import Rect
-from annotator.models import Annotation
 from annotator.openapi import schema_of
 from annotator.rest import ListView, Request, View
 from review.actions import notes
-from review.api.rounds import load_round
 from review.api.serializers import NoteSerializer, ReplySerializer
+from review.loading import get_note, get_round
 from review.models import Note
 
 
@@ -42,10 +41,6 @@ class NoteFilter(FilterSet):
         fields = ["cause"]
 
 
-def load(request: Request, note: int) -> Note:
-    return get_object_or_404(Note.objects.for_user(request.user), pk=note)
-
-
 def thread(note: Note, status: int = 200) -> Response:
     return Response(NoteSerializer(Note.objects.threads().get(pk=note.pk)).data, status=status)
 
@@ -57,7 +52,7 @@ class NoteList(ListView):
     filterset_class = NoteFilter
 
     def get_queryset(self) -> QuerySet[Note]:
-        annotation = get_object_or_404(Annotation.objects.for_user(self.request.user), pk=self.kwargs["annotation"])
+        annotation = get_annotation(self.request.user, self.kwargs["annotation"])
         return Note.objects.on(annotation).threads()
 
 
@@ -65,7 +60,7 @@ class AddNote(View):
     @extend_schema(request={"application/json": schema_of(NewNote)}, responses={201: NoteSerializer})
     def post(self, request: Request, round: int) -> Response:
         """Pin a note, with the corrected entry if you have it."""
-        found = load_round(request, round)
+        found = get_round(request.user, round)
         return thread(notes.add_note(request.user, found, **msgspec.structs.asdict(self.body(NewNote))), 201)
 
 
@@ -73,7 +68,7 @@ class AddReply(View):
     @extend_schema(request=ReplySerializer, responses={201: NoteSerializer})
     def post(self, request: Request, note: int) -> Response:
         """Reply to a note."""
-        found = load(request, note)
+        found = get_note(request.user, note)
         notes.reply_to_note(request.user, found, self.validated(ReplySerializer)["text"])
         return thread(found, 201)
 
@@ -82,7 +77,7 @@ class Resolve(View):
     @extend_schema(request=None, responses=NoteSerializer)
     def post(self, request: Request, note: int) -> Response:
         """Resolve a note."""
-        found = load(request, note)
+        found = get_note(request.user, note)
         notes.resolve_note(request.user, found)
         return thread(found)
 
@@ -91,7 +86,7 @@ class ReopenNote(View):
     @extend_schema(request=None, responses=NoteSerializer)
     def post(self, request: Request, note: int) -> Response:
         """Reopen a resolved note."""
-        found = load(request, note)
+        found = get_note(request.user, note)
         notes.reopen_note(request.user, found)
         return thread(found)
 

@@ -9,13 +9,15 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from annotator.models import Annotation, User
-from annotator.openapi import schema_of
+from annotator.api.entries import get_annotation
+from annotator.models import User
+from annotator.openapi import documented, schema_of
 from annotator.rest import ListView, Request, View, struct_response
 from review import queues
 from review.actions import rounds
 from review.api.serializers import DecidedSerializer, RoundDetailSerializer, RoundSerializer
 from review.differences import Change, compare_entries
+from review.loading import get_round
 from review.models import Round
 
 
@@ -34,10 +36,6 @@ class SinceSerializer(serializers.Serializer):
     since = serializers.IntegerField(min_value=1, help_text="The number of the round to compare with.")
 
 
-def load_round(request: Request, pk: int) -> Round:
-    return get_object_or_404(Round.objects.for_user(request.user), pk=pk)
-
-
 def decided(user: User, round_: Round) -> Response:
     round_.refresh_from_db()
     following = queues.to_review(user).filter(design__project=round_.annotation.design.project).first()
@@ -52,7 +50,7 @@ class RoundList(ListView):
     filterset_class = RoundFilter
 
     def get_queryset(self) -> QuerySet[Round]:
-        annotation = get_object_or_404(Annotation.objects.for_user(self.request.user), pk=self.kwargs["annotation"])
+        annotation = get_annotation(self.request.user, self.kwargs["annotation"])
         return annotation.rounds.select_related("author", "reviewer").defer("entries").order_by("number")
 
 
@@ -60,25 +58,23 @@ class RoundDetail(View):
     @extend_schema(responses=RoundDetailSerializer)
     def get(self, request: Request, round: int) -> Response:
         """A round with its entries as submitted."""
-        return Response(RoundDetailSerializer(load_round(request, round)).data)
+        return Response(RoundDetailSerializer(get_round(request.user, round)).data)
 
 
 class Differences(View):
     @extend_schema(parameters=[SinceSerializer], responses={200: schema_of(list[Change])})
     def get(self, request: Request, round: int) -> HttpResponse:
         """What this round added, changed and removed, against another round of its annotation."""
-        after = load_round(request, round)
-        query = SinceSerializer(data=request.query_params)
-        query.is_valid(raise_exception=True)
-        before = get_object_or_404(after.annotation.rounds, number=query.validated_data["since"])
+        after = get_round(request.user, round)
+        before = get_object_or_404(after.annotation.rounds, number=self.query(SinceSerializer)["since"])
         return struct_response(compare_entries(before.get_entries(), after.get_entries()))
 
 
 class Open(View):
-    @extend_schema(request=None, responses={204: None})
+    @documented(None)
     def post(self, request: Request, round: int) -> Response:
         """Become the round's reviewer. Its author can then no longer withdraw it."""
-        rounds.open_round(request.user, load_round(request, round))
+        rounds.open_round(request.user, get_round(request.user, round))
         return Response(status=204)
 
 
@@ -86,7 +82,7 @@ class Accept(View):
     @extend_schema(request=AcceptSerializer, responses={204: None})
     def post(self, request: Request, round: int) -> Response:
         """Accept entries, which resolves the notes on them, or take that back."""
-        rounds.accept_entries(request.user, load_round(request, round), **self.validated(AcceptSerializer))
+        rounds.accept_entries(request.user, get_round(request.user, round), **self.validated(AcceptSerializer))
         return Response(status=204)
 
 
@@ -94,7 +90,7 @@ class Return(View):
     @extend_schema(request=None, responses=DecidedSerializer)
     def post(self, request: Request, round: int) -> Response:
         """Return the round to its author. It needs an open note."""
-        found = load_round(request, round)
+        found = get_round(request.user, round)
         rounds.return_to_author(request.user, found)
         return decided(request.user, found)
 
@@ -103,7 +99,7 @@ class Approve(View):
     @extend_schema(request=None, responses=DecidedSerializer)
     def post(self, request: Request, round: int) -> Response:
         """Approve the round. No note may be open."""
-        found = load_round(request, round)
+        found = get_round(request.user, round)
         rounds.approve(request.user, found)
         return decided(request.user, found)
 
@@ -112,7 +108,7 @@ class FixAndApprove(View):
     @extend_schema(request=None, responses=DecidedSerializer)
     def post(self, request: Request, round: int) -> Response:
         """Apply the open notes' corrections as a round of your own, and approve that."""
-        return decided(request.user, rounds.fix_and_approve(request.user, load_round(request, round)))
+        return decided(request.user, rounds.fix_and_approve(request.user, get_round(request.user, round)))
 
 
 urlpatterns = [

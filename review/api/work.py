@@ -14,7 +14,7 @@ from annotator.api.jobs import JobSerializer
 from annotator.design.errors import InputError
 from annotator.models import STAFF, Annotation, Design, Project, Role, User
 from annotator.openapi import schema_of
-from annotator.rest import ListView, Request, View, struct_response
+from annotator.rest import Id, ListView, Request, View, struct_response
 from review import queues
 from review.actions import assignment, imported
 from review.dashboard import Dashboard, dashboard
@@ -40,9 +40,7 @@ class ClaimedSerializer(serializers.Serializer):
 
 
 class ChosenDesignsSerializer(serializers.Serializer):
-    designs = serializers.ListField(
-        child=serializers.IntegerField(min_value=1, max_value=2**63 - 1), max_length=MOST_DESIGNS
-    )
+    designs = serializers.ListField(child=Id(), max_length=MOST_DESIGNS)
 
 
 class AssignSerializer(ChosenDesignsSerializer):
@@ -78,9 +76,7 @@ class Inbox(ListView):
     queryset = Annotation.objects.none()
 
     def get_queryset(self) -> QuerySet[Annotation]:
-        query = QueueSerializer(data=self.request.query_params)
-        query.is_valid(raise_exception=True)
-        rows = queues.QUEUES[query.validated_data["queue"]](self.request.user)
+        rows = queues.QUEUES[self.query(QueueSerializer)["queue"]](self.request.user)
         return rows.select_related("design__project").defer("entries")
 
 
@@ -118,9 +114,7 @@ class Figures(View):
     def get(self, request: Request, project: str) -> HttpResponse:
         """Progress, rounds needed, causes of return, throughput and the dataset's statistics."""
         found = get_project(request.user, project, *STAFF)
-        query = ScopeSerializer(data=request.query_params)
-        query.is_valid(raise_exception=True)
-        scope = query.validated_data
+        scope = self.query(ScopeSerializer)
         collection = get_object_or_404(found.collections, pk=scope["collection"]) if "collection" in scope else None
         return struct_response(dashboard(found, collection, scope["approved_only"]))
 

@@ -11,13 +11,15 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from annotator.access import roles_in
+from annotator.api.entries import get_annotation
 from annotator.http import Request, cleaned
 from annotator.models import Annotation, Role, User
 from annotator.views.editor import workspace_context
-from review.actions.guards import lacks_reviewer, review_refusal
 from review.agreement import Comparison
 from review.api.serializers import NoteSerializer
 from review.differences import compare_entries
+from review.eligibility import lacks_reviewer, review_refusal
+from review.loading import get_pair
 from review.models import Cause, Note, Pair, Round
 
 
@@ -43,7 +45,7 @@ def rights(user: User, annotation: Annotation, waiting: bool) -> dict[str, objec
 @require_safe
 def review(request: Request, annotation: int) -> HttpResponse:
     """`?round=` and `?since=` choose any two rounds; without them, the latest is set against the one before."""
-    found = get_object_or_404(Annotation.objects.for_user(request.user), pk=annotation)
+    found = get_annotation(request.user, annotation)
     asked = cleaned(RoundsForm(request.GET))
     pair = Pair.objects.for_user(request.user).filter(design=found.design, settled_at=None).first()
     if pair and pair.counts and not asked["round"]:
@@ -82,7 +84,7 @@ def review(request: Request, annotation: int) -> HttpResponse:
 @never_cache
 @require_safe
 def settle(request: Request, pair: int) -> HttpResponse:
-    found = get_object_or_404(Pair.objects.for_user(request.user), pk=pair)
+    found = get_pair(request.user, pair)
     if found.counts is None:
         messages.info(request, _("Both annotations must be submitted first."))
         return redirect("design-detail", found.design_id)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST, require_safe
@@ -15,7 +15,8 @@ from annotator.http import Request, cleaned, page_of, page_or_form
 from annotator.models import Annotation, Design, Role
 from review import timeline
 from review.actions import agreement, assignment, flags, imported, lifecycle, rounds
-from review.models import Flag, Pair, Round
+from review.loading import get_design, get_listed, get_round
+from review.models import Flag, Pair
 from review.standing import standing
 
 
@@ -32,13 +33,9 @@ class FlagForm(forms.Form):
     text = forms.CharField(required=False)
 
 
-def load_design(request: Request, design: int) -> Design:
-    return get_object_or_404(Design.objects.for_user(request.user).select_related("project"), pk=design)
-
-
 @require_safe
 def design_actions(request: Request, design: int) -> HttpResponse:
-    found = load_design(request, design)
+    found = get_design(request.user, design)
     manages = has_role(request.user, found.project, Role.MANAGER)
     annotations = Annotation.objects.listed_for(request.user).filter(design=found).defer("entries").order_by("pk")
     offers = [(annotation, standing(request.user, annotation)) for annotation in annotations]
@@ -56,7 +53,7 @@ def design_actions(request: Request, design: int) -> HttpResponse:
 
 @require_safe
 def design_timeline(request: Request, design: int) -> HttpResponse:
-    page = page_of(request, timeline.events_for(request.user, load_design(request, design)), 20)
+    page = page_of(request, timeline.events_for(request.user, get_design(request.user, design)), 20)
     steps = [{"event": event, "sentence": timeline.sentence(event)} for event in page]
     return render(request, "review/timeline.html", {"page": page, "steps": steps})
 
@@ -68,9 +65,9 @@ def changes(action: Callable[..., object], done: object, with_reason: bool = Fal
     def view(request: Request, annotation: int | None = None, design: int = 0) -> HttpResponse:
         subject: Annotation | Design
         if annotation is None:
-            subject = load_design(request, design)
+            subject = get_design(request.user, design)
         else:
-            subject = get_object_or_404(Annotation.objects.listed_for(request.user), pk=annotation)
+            subject = get_listed(request.user, annotation)
             design = subject.design_id
         action(request.user, subject, *([cleaned(ReasonForm(request.POST))["reason"]] if with_reason else []))
         messages.success(request, str(done))
@@ -82,7 +79,7 @@ def changes(action: Callable[..., object], done: object, with_reason: bool = Fal
 
 @require_POST
 def dissolve(request: Request, design: int) -> HttpResponse:
-    agreement.dissolve(request.user, load_design(request, design), **cleaned(KeepForm(request.POST)))
+    agreement.dissolve(request.user, get_design(request.user, design), **cleaned(KeepForm(request.POST)))
     messages.success(request, _("The pair is dissolved."))
     return redirect("design-detail", design)
 
@@ -90,7 +87,7 @@ def dissolve(request: Request, design: int) -> HttpResponse:
 @page_or_form
 def new_flag(request: Request, round: int) -> HttpResponse:
     """A fragment for pages that show a released entry."""
-    found = get_object_or_404(Round.objects.for_user(request.user), pk=round)
+    found = get_round(request.user, round)
     if request.method != "POST":
         return render(request, "review/flag_form.html", {"entry": request.GET.get("entry", "")})
     form = cleaned(FlagForm(request.POST))

@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib import messages
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
@@ -16,7 +16,8 @@ from annotator.http import Request, page_of
 from annotator.models import STAFF, Annotation, Design, Event, Project, Role, User
 from review import queues
 from review.actions import assignment, flags
-from review.models import Flag, Note, Round
+from review.loading import get_flag
+from review.models import Note, Round
 
 FIRST_ROWS = 8
 
@@ -93,7 +94,7 @@ def claim(request: Request, project: str) -> HttpResponse:
 
 @require_POST
 def close_flag(request: Request, flag: int) -> HttpResponse:
-    flags.close_flag(request.user, get_object_or_404(Flag.objects.for_user(request.user), pk=flag))
+    flags.close_flag(request.user, get_flag(request.user, flag))
     messages.success(request, _("The flag is closed."))
     return redirect("inbox")
 

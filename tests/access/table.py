@@ -196,7 +196,7 @@ TABLE = [
     *may(REVIEWERS, "GET +agreement api-pair-list settle"),
     *may(MANAGERS, "POST agreement-double api-pair-list", data=lambda ids: {"share": 1, "designs": [ids.free_design]}),
     *may({"blind_both_in": REVIEWERS}, "GET api-pair-rows", "POST api-pair-open"),
-    *may({"blind_both_in": REVIEWERS}, "POST api-pair-settle", data={"entries": ENTRIES}),
+    *may({"blind_both_in": REVIEWERS}, "POST api-pair-checks api-pair-settle", data={"entries": ENTRIES}),
     *may({"blind_one_in": MANAGERS, "blind_both_in": MANAGERS}, "POST +design-dissolve", data={"keep": "second"}),
 
     # Releases

@@ -5,10 +5,12 @@ from django.core.exceptions import PermissionDenied
 from django.db import connection
 from django.urls import reverse
 
+from annotator.actions.accounts import change_account
 from annotator.actions.team import set_roles
 from annotator.design.errors import InputError
 from annotator.errors import Refused
 from annotator.models import Annotation, DesignVersion, Event, Membership
+from review import queues
 from review.actions import assignment, lifecycle, rounds
 from review.actions.agreement import double_annotate
 from tests.review.steps import fresh, send_back, submit
@@ -117,6 +119,16 @@ def test_a_submission_whose_author_has_left_can_be_returned_and_claimed(cast, pr
     set_roles(cast.manager, project, cast.annotator, [])
     send_back(cast.reviewer, round_)
     assert assignment.claim_next(cast.annotator2, project) == annotation
+
+
+def test_a_deactivated_account_holds_no_work_back(cast, project, draft, waiting):
+    rounds.open_round(cast.reviewer, waiting)
+    change_account(cast.admin, cast.reviewer, is_superuser=False, is_active=False)
+    assert list(queues.to_review(cast.reviewer2)) == [draft]
+    rounds.approve(cast.reviewer2, waiting)
+    change_account(cast.admin, cast.annotator, is_superuser=False, is_active=False)
+    lifecycle.reopen(cast.manager, draft, "The button is dashed")
+    assert assignment.claim_next(cast.annotator2, project) == draft
 
 
 def test_work_reopened_after_its_people_have_left_is_free_for_others(cast, project, draft, waiting):

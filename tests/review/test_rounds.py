@@ -116,6 +116,14 @@ def test_accepted_entries_stay_accepted_until_they_change(cast, draft, waiting):
     assert set(submit(draft).accepted) == BY_ID.keys() - {"component-1", "group-1", "group-2"}
 
 
+def test_reopened_work_that_is_submitted_and_withdrawn_is_returned_work_again(cast, draft, waiting):
+    rounds.approve(cast.reviewer, waiting)
+    lifecycle.reopen(cast.manager, draft, "The button is dashed")
+    submit(draft)
+    rounds.withdraw_submission(cast.annotator, draft)
+    assert fresh(draft).state == "returned"
+
+
 def test_returned_work_moves_to_a_newer_design_and_loses_acceptance_where_its_layers_changed(cast, draft, waiting):
     root = copy.deepcopy(LAYERS)
     root["children"][0]["children"].append(

@@ -1,0 +1,31 @@
+"""The objects that pages and the API name in their addresses. A stranger gets 404."""
+
+from django.shortcuts import get_object_or_404
+
+from annotator.models import Annotation, Design, User
+from review.models import Flag, Note, Pair, Round
+
+
+def get_design(user: User, pk: int) -> Design:
+    return get_object_or_404(Design.objects.for_user(user).select_related("project"), pk=pk)
+
+
+def get_listed(user: User, pk: int) -> Annotation:
+    """An annotation to act on, whose entries the user need not be able to read."""
+    return get_object_or_404(Annotation.objects.listed_for(user), pk=pk)
+
+
+def get_round(user: User, pk: int) -> Round:
+    return get_object_or_404(Round.objects.for_user(user), pk=pk)
+
+
+def get_note(user: User, pk: int) -> Note:
+    return get_object_or_404(Note.objects.for_user(user), pk=pk)
+
+
+def get_pair(user: User, pk: int) -> Pair:
+    return get_object_or_404(Pair.objects.for_user(user), pk=pk)
+
+
+def get_flag(user: User, pk: int) -> Flag:
+    return get_object_or_404(Flag.objects.for_user(user), pk=pk)
