@@ -1,17 +1,19 @@
 """Backups. Whatever the installation runs on, a backup is a folder with one SQLite file and the stored files."""
 
 import hashlib
+import os
 import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
+from functools import partial
 from itertools import islice
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from django.core.files.storage import Storage, default_storage
+from django.core.files.storage import FileSystemStorage, Storage, default_storage
 from django.core.management.color import no_style
 from django.db import DatabaseError, connection, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
@@ -19,10 +21,10 @@ from django.db.migrations.executor import MigrationExecutor
 from annotator import blobs
 from annotator.design.errors import InputError
 from annotator.models import User
-from layermark.storage import WholeFileStorage
 
 DATABASE = "backup.sqlite3"
 ALIAS = "backup"
+FILES_AT_ONCE = 1000
 
 
 def back_up(folder: Path) -> int:
@@ -31,18 +33,37 @@ def back_up(folder: Path) -> int:
         raise InputError(f"{folder} holds something other than a backup. Name a new or empty folder.")
     # Files are stored before the rows that name them, so all that the snapshot names is there.
     part = _snapshot(folder)
-    files = WholeFileStorage(folder / "files")
-    missing = {*_file_names(default_storage)}.difference(_file_names(files))
-
-    def copy(name: str) -> None:
-        # The upload of an import is the one file that goes away, when the import ends.
-        with suppress(FileNotFoundError), default_storage.open(name) as file:
-            files.save(name, file)
-
-    with ThreadPool(blobs.WRITERS) as pool:
-        pool.map(copy, missing)
+    missing = sorted({*_file_names(default_storage)}.difference(_file_names(FileSystemStorage(folder / "files"))))
+    for start in range(0, len(missing), FILES_AT_ONCE):
+        _copy_files(missing[start : start + FILES_AT_ONCE], folder)
     part.replace(folder / DATABASE)
     return len(missing)
+
+
+def _copy_files(names: list[str], folder: Path) -> None:
+    """A file gets its name once it is on the disk. Flushing after all are written takes half the time."""
+    staging = folder / "files.part"
+    staging.mkdir(exist_ok=True)
+
+    def copy(name: str) -> tuple[Path, Path] | None:
+        part = staging / name.replace("/", "-")
+        try:
+            source = default_storage.open(name)
+        except FileNotFoundError:  # An import's upload goes when the import ends, and a submission's on a discard.
+            return None
+        with source, open(part, "wb", opener=partial(os.open, mode=0o600)) as target:
+            shutil.copyfileobj(source, target)
+        return part, folder / "files" / name
+
+    def keep(part: Path, path: Path) -> None:
+        with part.open("r+b") as file:
+            os.fsync(file.fileno())
+        path.parent.mkdir(parents=True, exist_ok=True)
+        part.replace(path)
+
+    with ThreadPool(blobs.WRITERS) as pool:
+        pool.starmap(keep, filter(None, pool.map(copy, names)))
+    shutil.rmtree(staging)
 
 
 def back_up_database(folder: Path) -> None:
@@ -60,12 +81,17 @@ def restore(folder: Path) -> None:
             executor = MigrationExecutor(connections[ALIAS])
             if not executor.loader.applied_migrations:
                 raise DatabaseError("it holds no tables")
+            if (fault := connections[ALIAS].cursor().execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+                raise DatabaseError(" ".join(fault.split()))
             refuse_newer(executor)
             state = executor.migrate(executor.loader.graph.leaf_nodes())
         except DatabaseError as error:
             raise InputError(f"{folder / DATABASE} is damaged: {error}.") from error
-        _restore_files(WholeFileStorage(folder / "files"))
-        _copy_rows(state.apps, ALIAS, "default")
+        _restore_files(FileSystemStorage(folder / "files"))
+        if connection.vendor == "sqlite":
+            connections[ALIAS].connection.backup(connection.connection)
+        else:
+            _copy_rows(state.apps, ALIAS, "default")
 
 
 def refuse_newer(executor: MigrationExecutor) -> None:
@@ -75,11 +101,14 @@ def refuse_newer(executor: MigrationExecutor) -> None:
 
 
 def _restore_files(files: Storage) -> None:
-    for name in _file_names(files):
+    def copy(name: str) -> None:
         with files.open(name) as file:
             if blobs.storage_name(hashlib.file_digest(file, "sha256").hexdigest()) != name:
                 raise InputError(f"The backup's file {name} is damaged.")
             blobs.put(file)
+
+    with ThreadPool(blobs.WRITERS) as pool:
+        pool.map(copy, _file_names(files))
 
 
 def _file_names(storage: Storage) -> Iterator[str]:
