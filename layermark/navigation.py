@@ -60,10 +60,11 @@ def _around_argument(route: str) -> list[str]:
 
 @register.inclusion_tag("sidebar.html", takes_context=True)
 def sidebar(context: template.RequestContext) -> dict[str, Any]:
-    """A page names its `project`, and may name the route of its `section`; otherwise the first project shows."""
+    """A page names its `project`, and may name the route of its `section`; otherwise the last one visited shows."""
     request = context.request
     projects = list(Project.objects.for_user(request.user))
-    project = context.get("project") or next(iter(projects), None)
+    visited = [project for project in projects if project.slug == request.COOKIES.get("project")]
+    project = context.get("project") or next(iter(visited or projects), None)
     roles = roles_in(request.user, project) if project else set()
     sections = []
     for title, pages in SECTIONS:

@@ -17,6 +17,7 @@ WEEKS = 12
 RECENT_DAYS = 7
 STATES = ("draft", "submitted", "returned", "approved", "set_aside")
 APPROVALS = ("approved", "fixed", "settled")
+SUBMITTED = Exists(Event.objects.filter(annotation=OuterRef("annotation"), verb="submitted"))
 ENTRY_COUNT = F("component_count") + F("group_count") + F("alignment_count") + F("position_count")
 
 
@@ -110,6 +111,16 @@ def dashboard(project: Project, collection: Collection | None = None, approved_o
     )
 
 
+def returned_for(rounds: QuerySet[Round], cause: str) -> QuerySet[Round]:
+    """The rounds behind one of the `causes`."""
+    return rounds.filter(Exists(Note.objects.filter(round=OuterRef("pk"), cause=cause)), verdict=Round.Verdict.RETURNED)
+
+
+def approved_after(rounds: QuerySet[Round], needed: int) -> QuerySet[Round]:
+    """Of approved rounds, those behind one of `rounds_needed`."""
+    return rounds.filter(SUBMITTED, returns=needed - 1)
+
+
 def spread(counts: Counter[int]) -> Spread | None:
     """From how many designs have each value."""
     values = sorted(counts.elements())
@@ -135,8 +146,7 @@ def _rounds_needed(events: QuerySet[Event], approved: int) -> dict[int, int]:
         design__deleted_at=None,
         design__withdrawn_reason="",
     )
-    submitted = Exists(Event.objects.filter(annotation=OuterRef("annotation"), verb="submitted"))
-    imported = finished.filter(~submitted, verb="approved_import").values("annotation").distinct().count()
+    imported = finished.filter(~SUBMITTED, verb="approved_import").values("annotation").distinct().count()
     needed = Counter(returns + 1 for _annotation, returns in _tally(finished.filter(verb="returned"), "annotation"))
     needed[1] = approved - imported - needed.total()
     return dict(sorted((+needed).items()))

@@ -1,8 +1,11 @@
 """Translation for code that runs with or without Django. The web app plugs its catalogue in at start."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 _translate: Callable[[str], str] = str
+_instead: ContextVar[Callable[[str], str]] = ContextVar("translate")
 
 
 def use_translation(translate: Callable[[str], str]) -> None:
@@ -10,8 +13,18 @@ def use_translation(translate: Callable[[str], str]) -> None:
     _translate = translate
 
 
+@contextmanager
+def translating(translate: Callable[[str], str]) -> Iterator[None]:
+    """For a while, and in this thread alone."""
+    token = _instead.set(translate)
+    try:
+        yield
+    finally:
+        _instead.reset(token)
+
+
 def _(message: str) -> str:
-    return _translate(message)
+    return _instead.get(_translate)(message)
 
 
 def one_line(text: str) -> str:

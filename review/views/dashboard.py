@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from django import forms
+from django.db.models import F
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import path, reverse
@@ -16,16 +17,16 @@ from django.views.decorators.http import require_safe
 from annotator.access import get_project
 from annotator.browsing import STATES
 from annotator.design.entries import KIND_NAMES
-from annotator.http import Request, cleaned
+from annotator.http import Request, cleaned, page_of
 from annotator.models import STAFF, Collection, Project
 from review.charts import SERIES_COLOURS, Bar, Chart, histogram
-from review.dashboard import Dashboard, Dataset, dashboard, spread
-from review.models import Cause
+from review.dashboard import Dashboard, Dataset, approved_after, dashboard, returned_for, spread
+from review.models import Cause, Round
 
 MOST_SCENARIOS = 12
 
 Link = Callable[..., str]
-"""The design browser's address for some filters."""
+"""The address of a list, for some filters."""
 
 
 class ScopeForm(forms.Form):
@@ -37,14 +38,26 @@ class ScopeForm(forms.Form):
         self.fields["collection"].queryset = project.collections.all()  # type: ignore[attr-defined]
 
 
-def progress_charts(figures: Dashboard, link: Link) -> dict[str, Chart]:
+class RoundsForm(ScopeForm):
+    cause = forms.ChoiceField(choices=Cause.choices, required=False)
+    needed = forms.IntegerField(min_value=1, max_value=10_000, required=False)
+
+
+def rounds_label(needed: int) -> str:
+    return ngettext("%(count)d round", "%(count)d rounds", needed) % {"count": needed}
+
+
+def progress_charts(figures: Dashboard, link: Link, rounds_link: Link) -> dict[str, Chart]:
     names = dict(STATES)
     states = [Bar(str(names[state]), [count], link(state=state), state) for state, count in figures.states.items()]
     rounds = [
-        Bar(ngettext("%(count)d round", "%(count)d rounds", needed) % {"count": needed}, [count])
+        Bar(rounds_label(needed), [count], rounds_link(needed=needed))
         for needed, count in figures.rounds_needed.items()
     ]
-    causes = [Bar(str(Cause(cause).label), [count]) for cause, count in Counter(figures.causes).most_common()]
+    causes = [
+        Bar(str(Cause(cause).label), [count], rounds_link(cause=cause) if count else "")
+        for cause, count in Counter(figures.causes).most_common()
+    ]
     weeks = [Bar(date_format(week.start, _("M j")), [week.submitted, week.approved]) for week in figures.weeks]
     return {
         "states": Chart(states),
@@ -108,7 +121,12 @@ def show_dashboard(request: Request, project: str) -> HttpResponse:
     def dataset_link(**filters: str) -> str:
         return link(**filters, **({"state": "approved"} if scope["approved"] else {}))
 
+    def rounds_link(**bar: str) -> str:
+        collection = {"collection": scope["collection"].pk} if within else {}
+        return f"{reverse('dashboard-rounds', args=[project])}?{urlencode(collection | bar)}"
+
     dataset = figures.dataset
+    charts = progress_charts(figures, link, rounds_link)
     context = {
         "project": found,
         "scope": scope,
@@ -120,9 +138,35 @@ def show_dashboard(request: Request, project: str) -> HttpResponse:
         "spreads": [(_("Live layers"), dataset.layers), (_("Entries"), dataset.entries)],
         "kinds": [(kind, _(name), dataset.kinds[kind]) for kind, name in KIND_NAMES.items()],
         "people": [(person, link(person=person.name)) for person in figures.people],
-        "charts": progress_charts(figures, link) | (dataset_charts(dataset, dataset_link) if dataset.designs else {}),
+        "charts": charts | (dataset_charts(dataset, dataset_link) if dataset.designs else {}),
     }
     return render(request, "review/dashboard.html", context)
 
 
-urlpatterns = [path("projects/<slug:project>/dashboard/", show_dashboard, name="dashboard")]
+@require_safe
+def show_rounds(request: Request, project: str) -> HttpResponse:
+    """What is behind a bar: the rounds returned for a `cause`, or those approved after `needed` rounds."""
+    found = get_project(request.user, project, *STAFF)
+    asked = cleaned(RoundsForm(found, request.GET))
+    designs = (asked["collection"] or found).designs.filter(deleted_at=None)
+    rounds = Round.objects.for_user(request.user).filter(annotation__design__in=designs)
+    if cause := asked["cause"]:
+        title, rounds = _("Returned for: %(cause)s") % {"cause": Cause(cause).label}, returned_for(rounds, cause)
+    else:
+        needed = asked["needed"] or 1
+        title = _("Approved after %(rounds)s") % {"rounds": rounds_label(needed)}
+        rounds = approved_after(rounds.for_release(found), needed)
+    rows = rounds.order_by("-pk").values(
+        *("annotation", "number", "decided_at", "design_version", "author__username"),
+        name=F("annotation__design__name"),
+        key=F("annotation__design__key"),
+        thumbnail=F("design_version__thumbnail"),
+    )
+    context = {"project": found, "section": "dashboard", "title": title, "page": page_of(request, rows)}
+    return render(request, "review/dashboard_rounds.html", context)
+
+
+urlpatterns = [
+    path("projects/<slug:project>/dashboard/", show_dashboard, name="dashboard"),
+    path("projects/<slug:project>/dashboard/rounds/", show_rounds, name="dashboard-rounds"),
+]

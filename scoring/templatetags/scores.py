@@ -18,8 +18,7 @@ def score_table(run: Run) -> dict[str, Any]:
         return {}
     summary = summary_of(run)
     task, scores = summary.task, summary.scores
-
-    main = paper_columns(task)
+    main, others = paper_columns(task), cv_part_columns(task) + quality_columns(task)
 
     def texts(suffix: str) -> list[str]:
         return [column.text(score.value) if (score := scores.get(column.key + suffix)) else "" for column in main]
@@ -30,8 +29,7 @@ def score_table(run: Run) -> dict[str, Any]:
         "intervals": [column.span(scores[column.key].low, scores[column.key].high) for column in main],
         "precisions": texts("_precision"),
         "recalls": texts("_recall"),
-        "others": [
-            (column, column.text(scores[column.key].value)) for column in cv_part_columns(task) + quality_columns(task)
-        ],
+        "others": [(column, column.text(scores[column.key].value)) for column in others],
+        "all_columns": main + others,
         "report": run.report,
     }

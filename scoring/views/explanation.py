@@ -1,12 +1,14 @@
 """Why one design scored as it did. Only for those who may see the release's references."""
 
-from django.http import FileResponse, Http404, HttpResponse
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 from django.urls import path, reverse
 from django.views.decorators.http import require_safe
+from msgspec.structs import replace
 
-from annotator.http import Request, blob_response, cleaned, page_or_form
+from annotator.http import Request, blob_response, cacheable, cleaned, page_or_form
 from annotator.models import User
+from annotator.templatetags.stored import retranslate
 from review.actions.flags import raise_flag
 from review.views.designs import FlagForm
 from scoring.engine.explain.explanation import Explanation, Links, explain, viewer_data
@@ -20,7 +22,9 @@ def result_for(user: User, run: int, key: str) -> Result:
 
 
 def explanation_of(result: Result) -> Explanation:
-    return explain(result.design.load(), result.explained(), task_of(result.run))
+    stored = result.explained()
+    causes = {name: retranslate(getattr(stored, name)) or None for name in ("error", "ves_unavailable")}
+    return explain(result.design.load(), replace(stored, **causes), task_of(result.run))
 
 
 @require_safe
@@ -47,11 +51,11 @@ def page(request: Request, run: int, key: str) -> HttpResponse:
 
 
 @require_safe
-def image(request: Request, run: int, key: str, rendered: bool) -> FileResponse:
+def image(request: Request, run: int, key: str, rendered: bool) -> HttpResponseBase:
     result = result_for(request.user, run, key)
     if not (digest := result.render if rendered else result.design.image):
         raise Http404
-    return blob_response(digest, "image/png")
+    return cacheable(request, digest, lambda: blob_response(digest, "image/png"))
 
 
 @page_or_form

@@ -80,17 +80,24 @@ def page(request: Request, project: str, template: str, fill: Callable[[Board, C
 def tables(board: Board, query: Context) -> Context:
     columns, sort = query["columns"] or "paper", query["sort"]
     shown = [_shown(table, columns_of(table.task, columns), sort) for table in leaderboard(board, sort, columns).tables]
-    return {"tables": shown, "column_sets": COLUMN_SETS, "formats": FORMATS}
+    every = {column.key: column for table in shown for column in table["columns"]}
+    return {"tables": shown, "all_columns": every.values(), "column_sets": COLUMN_SETS, "formats": FORMATS}
 
 
 def _shown(table: Table, columns: list[Column], sort: str) -> Context:
     best = {column.key: table.best(column) for column in columns}
+    sortable = paper_columns(table.task)  # What a run's page can order its designs by.
 
-    def cell(column: Column, score: Score) -> tuple[str, bool, str, str, str]:
-        """Its text, whether it leads, its interval, its change and that change's direction."""
-        leads = score.value is not None and column.shown(score.value) == best[column.key]
-        change = "" if score.change is None else column.text(score.change, signed=True)
-        return column.text(score.value), leads, column.span(score.low, score.high), change, _trend(column, score.change)
+    def cell(column: Column, score: Score) -> Context:
+        return {
+            "key": column.key,
+            "sortable": column in sortable,
+            "text": column.text(score.value),
+            "leads": score.value is not None and column.shown(score.value) == best[column.key],
+            "interval": column.span(score.low, score.high),
+            "change": "" if score.change is None else column.text(score.change, signed=True),
+            "trend": _trend(column, score.change),
+        }
 
     return {
         "table": table,

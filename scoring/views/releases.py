@@ -16,7 +16,7 @@ from django.views.decorators.http import require_POST, require_safe
 from annotator.access import get_project, has_role
 from annotator.design.errors import InputError
 from annotator.http import Request, cleaned, page_of, page_or_form
-from annotator.models import Project, Role, Tag
+from annotator.models import STAFF, Project, Role, Tag
 from scoring import freezing, terms
 from scoring.actions import releases as actions
 from scoring.actions.exports import request_export
@@ -135,6 +135,8 @@ def release_detail(request: Request, release: int) -> HttpResponse:
     context |= {
         "manages": manages,
         "submits": has_role(user, found.project, Role.SUBMITTER),
+        "staff": has_role(user, found.project, *STAFF),
+        "keys": found.designs.values_list("key", flat=True),
         "libraries": found.library_versions(),
         "runs_left": terms.runs_left(terms.team_of(user, found.project), found),
     }

@@ -33,7 +33,7 @@ def run_detail(request: Request, run: int) -> HttpResponse:
     found = get_run(request, run)
     context: dict[str, Any] = {"project": found.release.project, "section": "submission-list", "run": found}
     if found.active:
-        context["served"] = any(QUEUE in queues for queues in Worker.objects.alive().values_list("queues", flat=True))
+        context["served"] = QUEUE in Worker.objects.queues()
         context["failed"] = found.results.filter(status=Result.Status.FAILED).count()
     if request.htmx:
         return render(request, "scoring/run_progress.html", context) if found.active else HttpResponseClientRefresh()
@@ -45,6 +45,7 @@ def run_detail(request: Request, run: int) -> HttpResponse:
         scored_on = siblings.filter(rules=RULES_VERSION).values("release")
         context["releases"] = Release.objects.filter(project=found.release.project).exclude(pk__in=scored_on)
         context["shortfall"] = found.gaps and terms.coverage_shortfall(found)
+        context["submits"] = has_role(request.user, found.release.project, Role.SUBMITTER)
         context["twice"] = [" + ".join(names) for names in found.gaps.get("twice", {}).values()]
         context["discardable"] = not siblings.filter(state__in=[*Run.ACTIVE, Run.State.DONE]).exists()
     if found.readable and not found.active:

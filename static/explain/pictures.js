@@ -39,7 +39,9 @@ export class Pictures {
     const [first, second] =
       task === "t2" ? [gettext("Reference"), gettext("Answer")] : [gettext("Design"), gettext("Render")];
     const titles = render || task === "t2" ? [first, second] : [first];
-    const elements = titles.map((title) => h("div", { class: "pane" }, h("h2", { class: "badge" }, title)));
+    const elements = titles.map((title) =>
+      h("section", { class: "pane", tabindex: 0, "aria-label": title }, h("h2", { class: "badge" }, title)),
+    );
     this.element.append(...elements);
 
     const picture = (href, side, className) =>

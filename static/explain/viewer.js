@@ -10,6 +10,8 @@ import { Source } from "./source.js";
 
 /** @typedef {import("./points.js").Point} Point */
 
+const PANS = { w: [0, 80], a: [80, 0], s: [0, -80], d: [-80, 0] };
+
 const data = JSON.parse(document.getElementById("explanation").textContent);
 const { links } = data;
 const order = Object.keys(OUTCOMES);
@@ -178,6 +180,7 @@ keymap.add(gettext("Findings"), [
   { keys: ["["], label: gettext("Previous design"), run: () => go(links.previous) },
   { keys: ["]"], label: gettext("Next design"), run: () => go(links.next) },
 ]);
+const pan = (key) => pictures.viewport.panBy(...PANS[key]);
 keymap.add(gettext("View"), [
   ...Object.entries(comparable ? VIEWS : {}).map(([view, label], n) => ({
     keys: [`${n + 1}`],
@@ -187,6 +190,7 @@ keymap.add(gettext("View"), [
   { keys: ["o"], label: gettext("Show or hide the outlines"), run: () => showOutlines(!state.outlines) },
   { keys: ["+", "="], label: gettext("Zoom in"), run: () => zoom(1.25), repeats: true },
   { keys: ["-"], label: gettext("Zoom out"), run: () => zoom(0.8), repeats: true },
+  { keys: Object.keys(PANS), label: gettext("Pan"), run: pan, repeats: true },
   { keys: ["Shift+1"], label: gettext("Fit the design"), run: () => pictures.viewport.fit() },
   { keys: ["?"], label: gettext("This help"), run: () => keymap.showHelp() },
 ]);

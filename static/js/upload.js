@@ -1,7 +1,7 @@
 /** Choosing files and folders by drop or dialog, and sending them with progress. */
 
 import { ApiError, csrfToken } from "./http.js";
-import { gettext } from "./i18n.js";
+import { gettext, interpolate, ngettext } from "./i18n.js";
 
 /** @typedef {{path: string, file: File}} Chosen */
 
@@ -25,9 +25,14 @@ async function filesUnder(entry) {
 
 /**
  * Takes files dropped anywhere on the page or chosen in the zone's file inputs.
- * @param {HTMLElement} zone @param {(files: Chosen[]) => void} take
+ * @param {HTMLElement} zone @param {(files: Chosen[]) => void} accept
  */
-export function dropZone(zone, take) {
+export function dropZone(zone, accept) {
+  const form = zone.closest("form");
+  function take(files) {
+    complain(form, files.length ? "" : gettext("This folder holds no file."));
+    if (files.length) accept(files);
+  }
   const hasFiles = (event) => event.dataTransfer?.types.includes("Files");
   document.addEventListener("dragover", (event) => {
     if (!hasFiles(event)) return;
@@ -58,11 +63,52 @@ export function dropZone(zone, take) {
     if (input.files.length) queueMicrotask(() => takeFrom(input));
 }
 
+/** Say what is wrong, or with no message stop saying it. @param {HTMLFormElement} form */
+function complain(form, message = "") {
+  Object.assign(form.querySelector("[role=alert]"), { textContent: message, hidden: !message });
+}
+
+/**
+ * Send a form with the chosen files when it is submitted, and go on to the page of what that made.
+ * @param {HTMLFormElement} form @param {() => Chosen[]} chosen @param {(reply: any) => string} pageOf
+ */
+export function sendOnSubmit(form, chosen, pageOf) {
+  const [button, progress] = [form.querySelector(".primary"), form.querySelector("progress")];
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    complain(form);
+    button.disabled = true;
+    progress.hidden = false;
+    try {
+      location.assign(pageOf(await upload(form.action, bodyOf(form, chosen()), (share) => (progress.value = share))));
+    } catch (error) {
+      complain(form, error.message);
+      button.disabled = false;
+      progress.hidden = true;
+      button.focus();
+    }
+  });
+}
+
+/** @param {HTMLFormElement} form @param {Chosen[]} files */
+function bodyOf(form, files) {
+  const { mostFiles, mostBytes } = form.dataset;
+  if (files.length > Number(mostFiles)) throw new Error(gettext("These are too many files. Zip them."));
+  if (bytesOf(files) > Number(mostBytes))
+    throw new Error(gettext("This is too much for one upload. Send it in parts."));
+  const body = new FormData(form);
+  for (const { path, file } of files) {
+    body.append("paths", path);
+    body.append("files", file);
+  }
+  return body;
+}
+
 /**
  * POST a form to the API and return the reply's JSON.
  * @param {string} url @param {FormData} body @param {(share: number) => void} progress
  */
-export function upload(url, body, progress) {
+function upload(url, body, progress) {
   return new Promise((done, fail) => {
     const request = new XMLHttpRequest();
     request.open("POST", url);
@@ -77,10 +123,15 @@ export function upload(url, body, progress) {
   });
 }
 
-/** @param {number} bytes */
-export function fileSize(bytes) {
+/** @param {Chosen[]} files */
+const bytesOf = (files) => files.reduce((sum, { file }) => sum + file.size, 0);
+
+/** How many files these are, and how large. @param {Chosen[]} files */
+export function describe(files) {
+  const [count, bytes] = [files.length, bytesOf(files)];
   const step = bytes < 1e6 ? 1 : bytes < 1e9 ? 2 : 3;
   const unit = ["kilobyte", "megabyte", "gigabyte"][step - 1];
   const options = { style: "unit", unit, maximumFractionDigits: 1 };
-  return (bytes / 1000 ** step).toLocaleString(document.documentElement.lang, options);
+  const size = (bytes / 1000 ** step).toLocaleString(document.documentElement.lang, options);
+  return interpolate(ngettext("%(count)s file, %(size)s", "%(count)s files, %(size)s", count), { count, size });
 }

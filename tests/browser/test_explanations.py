@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -62,6 +63,29 @@ def from_disk(browser, report):
     yield visit
     page.close()
     assert not errors
+
+
+def test_the_pictures_pan_by_keyboard(from_disk):
+    page = from_disk("wrong #1")
+    before = page.locator(".stage").first.bounding_box()["y"]
+
+    page.keyboard.press("s")
+
+    assert [stage.bounding_box()["y"] for stage in page.locator(".stage").all()] == [pytest.approx(before - 80)] * 2
+
+
+def test_a_report_is_in_the_language_of_the_locale(browser, tmp_path, monkeypatch):
+    monkeypatch.setenv("LANGUAGE", "zh_CN.UTF-8")
+    fixtures = samples.ROOT / "fixtures"
+    arguments = ["score", fixtures / "bundle", fixtures / "outputs/weak-t2", "--task=t2", "--report", tmp_path]
+    subprocess.run([sys.executable, "-m", "layermark", *arguments], check=True)
+
+    with browser.new_page() as page:
+        page.goto((tmp_path / "index.html").as_uri())
+        expect(page.get_by_role("heading")).to_have_text("T2 报告")
+        page.get_by_role("link", name="orders").click()
+        expect(page.locator("summary").first).to_contain_text("遗漏")
+        expect(page.locator(".reason").first).to_have_text(re.compile("[一-龥]"))
 
 
 def test_keys_step_through_the_misses_and_each_leads_to_its_line(from_disk):

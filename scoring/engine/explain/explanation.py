@@ -155,7 +155,7 @@ def _place(point: Point) -> tuple[float, float, float]:
 
 def _remarks(result: DesignResult) -> list[str]:
     remarks = []
-    if any(result.offset):
+    if max(map(abs, result.offset)) >= 1:
         remarks.append(
             _("The whole page sits %(x)+.1f px across and %(y)+.1f px down. Its boxes were moved back before matching.")
             % dict(zip("xy", result.offset, strict=True))
