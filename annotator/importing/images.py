@@ -64,19 +64,22 @@ class _Finder:
                 self.by_name[name_key(name)].append(pk)
 
     @cached_property
-    def by_frame_id(self) -> dict[str, list[int]]:
+    def by_frame(self) -> dict[str, list[int]]:
+        """By the frame's own id and name, which is what a design tool calls the image."""
         found = defaultdict(list)
         design: Design
         for design in self.designs.filter(version__image="").select_related("version").iterator():
             if design.version:
-                found[name_key(design.version.tree().root.id)].append(design.pk)
+                root = design.version.tree().root
+                for key in {name_key(root.id), name_key(root.name)} - {""}:
+                    found[key].append(design.pk)
         return found
 
     def find(self, path: str, file: File) -> int:
         name = image_key(file)
         if name in USUAL_NAMES and "/" in path:
             name = name_key(path.split("/")[-2])
-        found = self.by_id.get(name) or self.by_name.get(name) or self.by_frame_id.get(name)
+        found = self.by_id.get(name) or self.by_name.get(name) or self.by_frame.get(name)
         if not found:
             raise InputError(_("No design has this id, and none that waits for an image has this name."))
         found = [pk for pk in found if self.keys[pk] == file.stem] or found

@@ -1,15 +1,16 @@
 """Importing from this machine's disk, for the command."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import click
+from django.conf import settings
 from django.utils.translation import gettext as _
 
 from annotator.design.errors import InputError
-from annotator.design.exports.sources import only_images, parts_on_disk
-from annotator.design.files import disk_file, open_files
+from annotator.design.exports.sources import only_images, parts_on_disk, with_albums
+from annotator.design.files import Folder, disk_file, open_files
 from annotator.design.images import SUFFIXES
 from annotator.importing.images import attach_images
 from annotator.importing.report import Line
@@ -20,7 +21,10 @@ from annotator.models import Project, Role, User
 def pick_project(slug: str | None) -> Project:
     projects = {project.slug: project for project in Project.objects.filter(deleted_at=None)}
     if not projects:
-        raise InputError(_("There is no project yet. Make one in the app first."))
+        raise InputError(
+            _("There is no project in %(folder)s. Make one in the app, or name the data folder with --data.")
+            % {"folder": settings.DATA}
+        )
     if slug is None and len(projects) == 1:
         return next(iter(projects.values()))
     if slug not in projects:
@@ -44,11 +48,17 @@ def import_paths(actor: User, project: Project, sources: Sequence[Path], options
     if loose:
         yield from attach_images(actor, project, [(click.format_filename(path), disk_file(path)) for path in loose])
     for source in albums:
-        with open_files(source) as folder:
+        with _opened(source) as folder:
             yield from attach_images(actor, project, folder.walk())
 
 
 def _holds_only_images(source: Path) -> bool:
-    with suppress(InputError), open_files(source) as folder:
+    with suppress(InputError), _opened(source) as folder:
         return only_images(folder)
     return False
+
+
+@contextmanager
+def _opened(source: Path) -> Iterator[Folder]:
+    with open_files(source) as folder, ExitStack() as stack:
+        yield with_albums(folder, stack)

@@ -16,8 +16,8 @@ from django.utils.translation import gettext as _
 
 from annotator import blobs
 from annotator.design.errors import InputError
-from annotator.design.exports.sources import only_images, parts_of
-from annotator.design.files import Folder, Streamed, open_files, path_parts
+from annotator.design.exports.sources import only_images, open_zip, parts_of, with_albums
+from annotator.design.files import Folder, Streamed, path_parts
 from annotator.importing.images import attach_images
 from annotator.importing.report import Line, job_result, skipped
 from annotator.importing.run import Options, Progress, check_options, import_parts
@@ -69,13 +69,14 @@ def import_folder(
 ) -> Iterator[Line]:
     """Exports are imported. Images without any are attached to designs that the project has."""
     with ExitStack() as stack:
-        inside = folder
-        if len(folder.items) == 1 and folder.files and (file := folder.files[0]).suffix == ".zip":
-            inside = stack.enter_context(open_files(stack.enter_context(file.open()), file.name))
+        if len(folder.items) == 1 and folder.files and folder.files[0].suffix == ".zip":
+            inside = stack.enter_context(open_zip(folder.files[0]))
+        else:
+            inside = with_albums(folder, stack)
         if only_images(inside):
             yield from attach_images(actor, project, inside.walk(), options.design, progress)
         else:
-            yield from import_parts(actor, project, parts_of(inside, stack), options, progress)
+            yield from import_parts(actor, project, parts_of(inside), options, progress)
 
 
 def _distinct(files: list[list[Any]]) -> Iterator[list[Any]]:

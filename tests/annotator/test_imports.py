@@ -140,6 +140,16 @@ def test_images_are_attached_in_bulk_by_id_name_or_frame_id(upload):
     assert Design.objects.exclude(version__image="").filter(version__number=1).count() == 3
 
 
+def test_zips_of_images_are_attached_with_their_exports_or_later(upload):
+    exports = {"a.json": frame(), "b.json": frame("2:2", "Size=Large"), "c.json": frame("3:3")}
+    lines = upload(exports | {"renders.zip": zipped({"a.png": picture()})})
+    assert sorted(changes(lines)) == [("a", "added"), ("b", "added"), ("c", "added")]
+    assert Design.objects.exclude(version__image="").get().key == "a"
+    assert Design.objects.get(key="b").name == "b · Size=Large"
+    later = {"one.zip": zipped({"Size=Large.png": picture()}), "two.zip": zipped({"c.png": picture()})}
+    assert changes(upload(later)) == [("b", "attached"), ("c", "attached")]
+
+
 def test_another_image_for_a_design_that_has_one_is_a_new_version(upload):
     upload({"cart.json": frame(), "cart.png": picture()})
     assert changes(upload({"cart.png": picture()})) == [("cart", "unchanged")]
@@ -208,9 +218,10 @@ def test_a_damaged_zip_is_reported_and_not_kept(upload):
 def test_progress_counts_the_frames_of_one_file(cast, project, tmp_path):
     steps = []
     write(tmp_path, {"a.json": whole_file(frame("1:1"), frame("1:2")), "b.json": frame()})
+    write(tmp_path, {"c.zip": zipped({"one.json": frame(), "two.json": frame()})})
     parts = [part for _source, part in parts_on_disk([tmp_path])]
     list(import_parts(cast.manager, project, parts, Options(), lambda *step: steps.append(step)))
-    assert steps == [(0, 3), (1, 3), (2, 3)]
+    assert steps == [(0, 4), (1, 4), (2, 4), (3, 5), (4, 5)]
 
 
 def test_a_job_that_runs_again_adds_nothing(cast, api_for):

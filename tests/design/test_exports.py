@@ -1,13 +1,16 @@
 import json
 import re
 import tracemalloc
+from pathlib import Path
 
+import psutil
 import pyarrow
 import pytest
 from pyarrow import parquet
 
 from annotator.design import limits
 from annotator.design.exports.found import Export, Skipped
+from annotator.design.exports.sources import parts_on_disk
 from annotator.design.geometry import Rect
 from annotator.design.layers import Layout, SourceComponent, encode_layers
 from annotator.design.members import LayerTree
@@ -261,9 +264,49 @@ def test_a_loose_design_beside_folders_of_others_takes_only_an_image_of_a_usual_
     assert read(write(tmp_path, {"render.png": picture()}))[0].image.png == encoded(picture())
 
 
-def test_a_zip_of_images_among_exports_says_how_to_attach_them(tmp_path):
-    write(tmp_path, {"a.json": frame(), "renders.zip": zipped({"a.png": picture()})})
-    assert "Import it on its own" in read(tmp_path)[1].cause
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.json": frame(), "renders.zip": zipped({"a.png": picture()})},
+        {"a/design.json": frame(), "more/a.ZIP": zipped({"wrap/a@2x.png": picture()})},
+        {"exports.zip": zipped({"a.json": frame(), "b.txt": b""}), "renders.zip": zipped({"1-2.png": picture()})},
+        {"a.zip": zipped({"design.json": frame()}), "a.png": picture()},
+    ],
+    ids=["images zipped", "in other folders", "both zipped", "export zipped"],
+)
+def test_zipping_exports_or_images_does_not_keep_them_apart(tmp_path, files):
+    (export,) = read(write(tmp_path, files))
+    assert export.image.png == encoded(picture())
+
+
+def test_zips_of_designs_are_open_one_at_a_time(tmp_path):
+    write(tmp_path, {f"{number}.zip": zipped({"design.json": frame()}) for number in range(5)})
+    opened = [
+        [Path(file.path).stem for file in psutil.Process().open_files() if Path(file.path).parent == tmp_path.resolve()]
+        for _source, part in parts_on_disk([tmp_path])
+        for _found in part
+    ]
+    assert opened == [["0"], ["1"], ["2"], ["3"], ["4"]]
+
+
+IN_A_SET = {"components": {"1:2": {"componentSetId": "9:9"}}, "componentSets": {"9:9": {"name": "Checkout"}}}
+
+
+@pytest.mark.parametrize(
+    ("name", "more", "title"),
+    [
+        ("Platform=Desktop, State=Empty", IN_A_SET, "Checkout · Platform=Desktop, State=Empty"),
+        ("Platform=Desktop", {}, "cart · Platform=Desktop"),
+        ("Frame 12", {}, "cart · Frame 12"),
+        ("容器 3", {}, "cart · 容器 3"),
+        ("cart · Platform=Desktop", {}, "cart · Platform=Desktop"),
+        ("Group orders", {}, "Group orders"),
+        ("", {}, "cart"),
+    ],
+)
+def test_a_title_tells_which_design_it_is(found, name, more, title):
+    (export,) = found({"document": frame(name=name)} | more)
+    assert (export.title, export.root.name) == (title, name)
 
 
 def test_a_name_that_two_frames_share_finds_no_image(tmp_path):
@@ -305,6 +348,12 @@ def test_a_figma2code_folder_brings_its_labels_and_assets(tmp_path):
     (export,) = read(write(tmp_path / "KEY_1-2", files | {"report.json": {"file_key": "KEY", "annotation": labels}}))
     assert export.id == "KEY_1-2"
     check_sample(export)
+
+
+def test_a_report_saved_from_a_table_keeps_its_ratings_and_a_damaged_one_is_named(tmp_path):
+    write(tmp_path, {"design.json": frame(), "report.json": {"annotation": {"quality_rating": 2.0, "theme": " dark"}}})
+    assert read(tmp_path)[0].tags == {"quality": "2", "theme": "dark"}
+    assert read(write(tmp_path, {"report.json": b"{"}))[0].cause.startswith("report.json: ")
 
 
 def test_a_parquet_row_gives_what_its_folder_would(tmp_path):

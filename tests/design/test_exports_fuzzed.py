@@ -1,7 +1,7 @@
 """Whatever is done to an export, a zip or a bundle, the result is a valid design or a cause."""
 
 import copy
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from io import BytesIO
 
 import pytest
@@ -64,8 +64,7 @@ def places(value):
 
 
 def read_all(folder):
-    with ExitStack() as stack:
-        results = [found for part in parts_of(folder, stack) for found in part]
+    results = [found for part in parts_of(folder) for found in part]
     assert results
     for found in results:
         if isinstance(found, Export):

@@ -72,7 +72,7 @@ def _design(export: Export, library: Library) -> BundleDesign:
     listing = Listing(
         id=export.id,
         tags=dict(export.tags),
-        name=export.name,
+        name=export.title,
         collection=export.collection,
         source=export.source,
         source_url=export.source_url,

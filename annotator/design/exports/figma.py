@@ -34,8 +34,7 @@ ALIGNS = {"MIN": "flex-start", "MAX": "flex-end"}
 
 def figma_frames(data: bytes) -> Iterator[Frame]:
     reply = parse(data, Document)
-    link = FILE_LINK.search(reply.source_url)
-    file_key = reply.file_key or (link[2] or link[1] if link else "")
+    file_key = reply.file_key or file_key_in(reply.source_url)
     if reply.nodes is None:
         yield from _frames(reply.document or Raw(data), reply, file_key, chosen=True)
     seen = set()
@@ -48,6 +47,12 @@ def figma_frames(data: bytes) -> Iterator[Frame]:
             if not frame.id or frame.id not in seen:
                 seen.add(frame.id)
                 yield frame
+
+
+def file_key_in(link: str) -> str:
+    """A branch is a file of its own."""
+    found = FILE_LINK.search(link)
+    return found[2] or found[1] if found else ""
 
 
 def name_source(export: Export, file_key: str) -> None:
@@ -92,9 +97,18 @@ def _export(raw: Raw, document: Document, file_key: str) -> Export:
     root.visible = True
     root.rect = tidy_rect(0, 0, origin.width, origin.height)
     check_layers(root)
-    export = Export(root=root, name=node.name, margins=_margins(node, origin, root))
+    variants = _component_set(document, node.id)
+    name = f"{variants} · {node.name}" if variants else node.name
+    export = Export(root=root, name=name, margins=_margins(node, origin, root))
     name_source(export, file_key)
     return export
+
+
+def _component_set(document: Document, component_id: str) -> str:
+    """The name of the set that a component is a variant in, if the export says."""
+    main = document.components.get(component_id)
+    variants = document.component_sets.get(main.component_set_id or "") if main else None
+    return variants.name if variants else ""
 
 
 def _rect(box: Box | None, left: float, top: float, rounded: bool = True) -> Rect | None:
@@ -152,7 +166,6 @@ class _Converter:
     def component(self, node: Node) -> SourceComponent:
         components = self.document.components
         main = components.get(node.component_id)
-        variants = self.document.component_sets.get(main.component_set_id or "") if main else None
         properties: dict[str, str | bool | float] = {}
         if main and "=" in main.name:
             pairs = (pair.partition("=") for pair in main.name.split(","))
@@ -162,7 +175,8 @@ class _Converter:
                 swapped = components.get(str(given.value)) if given.type == "INSTANCE_SWAP" else None
                 properties[re.sub(r"#[\d:]+$", "", name)] = swapped.name if swapped else given.value
         # Without its set, a variant is named only by its properties; its instances bear the set's name.
-        name = variants.name if variants else main.name if main and "=" not in main.name else node.name
+        variants = _component_set(self.document, node.component_id)
+        name = variants or (main.name if main and "=" not in main.name else node.name)
         return SourceComponent(
             name=name, key=(main and main.component_set_id) or node.component_id, properties=properties
         )

@@ -1,5 +1,6 @@
 """Figma2Code's samples: the labels in a folder's report.json, and the rows of its Parquet form."""
 
+import math
 import posixpath
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +11,7 @@ import msgspec
 
 from annotator.design import limits
 from annotator.design.errors import InputError
-from annotator.design.exports.figma import FILE_LINK, name_source
+from annotator.design.exports.figma import file_key_in, name_source
 from annotator.design.exports.formats import frames_in
 from annotator.design.exports.found import Export, Found, Skipped
 from annotator.design.files import File
@@ -40,14 +41,26 @@ def apply_report(export: Export, report: object) -> None:
     if isinstance(labels, str) and labels:
         labels = decode_json(labels.encode())
     if isinstance(labels, dict):
-        export.tags |= {
-            tag: str(labels[name])[:200] for name, tag in TAGS.items() if isinstance(labels.get(name), str | int)
-        }
+        export.tags |= {tag: text for name, tag in TAGS.items() if (text := _label(labels.get(name)))}
         export.tags |= {name: export.tags[name].lower() for name in ("platform", "complexity") if name in export.tags}
         # The set's authors had a model choose the content class.
         export.model_labelled = ["content"] if "content" in export.tags else []
-    link = FILE_LINK.search(str(report.get("page_url")))
-    name_source(export, str(report.get("file_key") or report.get("filekey") or (link[1] if link else "")))
+    file_key = _label(report.get("file_key") or report.get("filekey"))
+    name_source(export, file_key or file_key_in(_label(report.get("page_url"))))
+
+
+def read_report(file: File) -> object:
+    try:
+        return decode_json(file.read())
+    except InputError as error:
+        raise InputError(f"{file.name}: {error}") from error
+
+
+def _label(value: object) -> str:
+    """A table with a gap in a column of ratings holds 2 as 2.0, and the gap as NaN."""
+    if isinstance(value, float):
+        return f"{value:g}" if math.isfinite(value) else ""
+    return str(value).strip()[:200] if isinstance(value, str | int) else ""
 
 
 def read_parquet(file: File, origin: str) -> Iterator[Found]:

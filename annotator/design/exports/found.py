@@ -1,5 +1,6 @@
 """What reading an export gives: designs, and the causes of those that could not be read."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -18,6 +19,8 @@ from annotator.design.text import _
 
 ASSET_BYTES = 512 * limits.MIB
 """For all the assets of one design."""
+COMMON_NAME = re.compile(r"[^=·]+=[^·]+|(?:frame|group|component|artboard|画板|容器|组|组件) ?\d*", re.IGNORECASE)
+"""What a design tool calls a variant or a new frame. A title, which has a `·`, is not one."""
 
 
 @dataclass(kw_only=True)
@@ -54,6 +57,12 @@ class Export:
     """A bundle's licence and credits."""
     notes: list[str] = field(default_factory=list)
     """What the user should know although the design was read."""
+
+    @property
+    def title(self) -> str:
+        """Its name, led by its id if that name says as little as `Platform=Desktop` or `Frame 12`."""
+        name = (self.name or self.root.name).strip()
+        return f"{self.id} · {name}" if COMMON_NAME.fullmatch(name) else name or self.id
 
     @property
     def layers_file(self) -> bytes:

@@ -3,7 +3,7 @@
 import posixpath
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from itertools import islice
@@ -13,15 +13,15 @@ from urllib.parse import unquote
 from annotator.design import images
 from annotator.design.bundle import MANIFEST, Bundle
 from annotator.design.errors import InputError
-from annotator.design.exports.figma2code import REPORT, apply_report, read_parquet
+from annotator.design.exports.figma2code import REPORT, apply_report, read_parquet, read_report
 from annotator.design.exports.formats import frames_in, looks_like_a_design
 from annotator.design.exports.found import Export, Found, Frame, Part, Skipped
 from annotator.design.exports.pictures import USUAL_NAMES, by_name, image_key, name_key, take_any, take_named
 from annotator.design.files import File, Folder, disk_file, open_files
 from annotator.design.ids import make_id
-from annotator.design.jsonio import decode_json
 from annotator.design.text import _
 
+TOOL_FILES = (".fig", ".sketch", ".mg")
 NOT_SEARCHED = frozenset({"assets", "node_modules"})
 PLAIN_STEMS = frozenset({"design", "processed_metadata", "data", "dsl", "export", "figma", "frame", "index", "layers"})
 """Names that say nothing about the design."""
@@ -37,18 +37,42 @@ def parts_on_disk(sources: Iterable[Path]) -> Iterator[tuple[Path, Part]]:
                 path = source.parent if source.name == MANIFEST and (source.parent / "designs").is_dir() else source
                 if path.is_file() and path.suffix.lower() != ".zip":
                     place = around(path.parent, path.stem.lower() in PLAIN_STEMS)
-                    parts = place.file_parts(disk_file(path), stack)
+                    parts = [place.part(disk_file(path))]
                 else:
-                    parts = parts_of(stack.enter_context(open_files(path)), stack)
+                    parts = parts_of(with_albums(stack.enter_context(open_files(path)), stack))
             except InputError as error:
                 parts = [_refusal(source.name, str(error))]
             yield from ((source, part) for part in parts)
 
 
-def parts_of(folder: Folder, stack: ExitStack) -> list[Part]:
-    """Everything below a folder. Zips that it holds stay open as long as `stack`."""
-    parts = _Place.survey(folder, "", None).parts(stack)
-    return parts or [_refusal(folder.name or ".", _("There is no JSON export, Parquet table or bundle here."))]
+def parts_of(folder: Folder, path: str = "", above: "_Place | None" = None) -> list[Part]:
+    """Everything below a folder."""
+    nothing = _refusal(path[:-1] or folder.name or ".", _("There is no JSON export, Parquet table or bundle here."))
+    return _Place.survey(folder, path, above).parts() or [nothing]
+
+
+def with_albums(folder: Folder, stack: ExitStack) -> Folder:
+    """The folder, with each zip of images in it as the folder that it was. Those stay open as long as `stack`."""
+
+    def seen(item: File | Folder) -> File | Folder:
+        if isinstance(item, Folder):
+            return item if item.name.lower() in NOT_SEARCHED else with_albums(item, stack)
+        if item.suffix == ".zip" and item.streamed:
+            with suppress(InputError), ExitStack() as opened:
+                if only_images(inside := opened.enter_context(open_zip(item))):
+                    stack.enter_context(opened.pop_all())
+                    return Folder(item.name, inside.items.values)
+        return item
+
+    return Folder(
+        folder.name, lambda: folder.items.values() if _is_bundle(folder) else map(seen, folder.items.values())
+    )
+
+
+@contextmanager
+def open_zip(file: File) -> Iterator[Folder]:
+    with file.open() as stream, open_files(stream, file.name) as inside:
+        yield inside
 
 
 def only_images(folder: Folder) -> bool:
@@ -91,7 +115,7 @@ class _Place:
         for file in folder.files:
             if file.suffix in images.SUFFIXES:
                 place.pictures.append(file)
-            elif file.suffix in (".json", ".parquet", ".zip", ".fig", ".sketch", ".mg"):
+            elif file.suffix in (".json", ".parquet", ".zip", *TOOL_FILES):
                 place.exports.append(file)
         if len(place.exports) > 1:
             place.exports = [file for file in place.exports if file.name.lower() != REPORT or _holds_design(file)]
@@ -104,34 +128,33 @@ class _Place:
                     place.pictures += lower.pictures
         return place
 
-    def parts(self, stack: ExitStack) -> list[Part]:
+    def parts(self) -> list[Part]:
         if _is_bundle(self.folder):
             return _bundle_parts(self.folder, self.path)
-        own = [part for file in self.exports for part in self.file_parts(file, stack)]
-        return own + [part for lower in self.below for part in lower.parts(stack)]
+        return [*map(self.part, self.exports), *(part for lower in self.below for part in lower.parts())]
 
-    def file_parts(self, file: File, stack: ExitStack) -> list[Part]:
+    def part(self, file: File) -> Part:
         origin = self.path + file.name
-        if file.suffix == ".parquet":
-            return [Part(origin, partial(read_parquet, file, origin))]
-        if file.suffix in (".fig", ".sketch", ".mg"):
-            return [_refusal(origin, _("A design tool's own file cannot be read. Export its frames as JSON."))]
+        if file.suffix in TOOL_FILES:
+            return _refusal(origin, _("A design tool's own file cannot be read. Export its frames as JSON."))
         if file.suffix in images.SUFFIXES:
-            return [_refusal(origin, _("An image is not a design. Give its JSON export."))]
-        if file.suffix != ".zip":
-            return [Part(origin, partial(self.read, file, origin))]
-        if not file.streamed:
-            return [_refusal(origin, _("A zip inside a zip is not opened. Give it on its own."))]
-        try:
-            inside = stack.enter_context(open_files(stack.enter_context(file.open()), file.name))
-            if only_images(inside):
-                raise InputError(_("This zip holds only images. Import it on its own to attach them."))
-            parts = _Place.survey(inside, f"{origin}/", None).parts(stack)
-        except InputError as error:
-            return [_refusal(origin, str(error))]
-        return parts or [_refusal(origin, _("There is no JSON export, Parquet table or bundle here."))]
+            return _refusal(origin, _("An image is not a design. Give its JSON export."))
+        read = {".parquet": read_parquet, ".zip": self.read_zip}.get(file.suffix, self.read_json)
+        return Part(origin, partial(read, file, origin))
 
-    def read(self, file: File, origin: str) -> Iterator[Found]:
+    def read_zip(self, file: File, origin: str) -> Iterator[Found]:
+        """A zip is open only while it is read, since there may be one for each of thousands of designs."""
+        if not file.streamed:
+            raise InputError(_("A zip inside a zip is not opened. Give it on its own."))
+        with open_zip(file) as inside:
+            parts = parts_of(inside, f"{origin}/", self)
+            for number, part in enumerate(parts, 1):
+                for found in part:
+                    if isinstance(found, Export):
+                        found.following += len(parts) - number
+                    yield found
+
+    def read_json(self, file: File, origin: str) -> Iterator[Found]:
         frames = frames_in(file.read())
         names = Counter(name_key(frame.name) for frame in frames)
         for number, frame in enumerate(frames, 1):
@@ -158,7 +181,7 @@ class _Place:
         if alone:
             export.add_assets(self.assets)
             if (report := self.folder.file(REPORT)) and report.name != file.name:
-                apply_report(export, decode_json(report.read()))
+                apply_report(export, read_report(report))
         export.add_assets({path: found for path in export.missing_assets if (found := self.asset(path, export))})
 
     def find_image(self, export: Export, keys: list[str], single: bool) -> None:
@@ -192,7 +215,7 @@ class _Place:
 
     @cached_property
     def stems(self) -> set[str]:
-        return {name_key(file.stem) for file in self.exports}
+        return {name_key(file.stem) for file in self.exports if file.suffix != ".zip"}
 
     @cached_property
     def named(self) -> dict[str, list[File]]:
@@ -232,7 +255,7 @@ def _bundle_design(bundle: Bundle, design_id: str, origin: str) -> Iterator[Foun
         id=design.id,
         root=design.root,
         written=design.layers_file,
-        name=listing.name or design.root.name,
+        name=listing.name,
         origin=origin,
         source=listing.source,
         source_url=listing.source_url,
