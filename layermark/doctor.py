@@ -22,6 +22,8 @@ from layermark.celery import app
 def database() -> str:
     executor = MigrationExecutor(connection)
     pending = len(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+    if not executor.loader.applied_migrations:
+        return f"{connection.display_name}, empty: Layermark has not run on it yet"
     return connection.display_name + (f"; the next start applies {pending} migrations" if pending else "")
 
 
@@ -39,7 +41,8 @@ def disk() -> str:
 
 def broker() -> str:
     with app.connection_for_write() as link:
-        return link.ensure_connection(max_retries=0).as_uri()
+        link.ensure_connection(max_retries=0)
+        return link.as_uri() if os.environ.get("LAYERMARK_REDIS_URL") else str(settings.DATA / "queue")
 
 
 def workers() -> str:

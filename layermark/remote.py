@@ -1,9 +1,8 @@
 """Talking to a Layermark server, for `submit` and `download`."""
 
 import os
-import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -15,7 +14,6 @@ from annotator.design.text import one_line
 
 POLL_SECONDS = 0.5
 OUTAGE_SECONDS = 300
-LOG_SECONDS = 10
 
 server_option = click.option(
     "--server", metavar="URL", envvar="LAYERMARK_SERVER", show_envvar=True, required=True, help="The server's address."
@@ -101,23 +99,3 @@ def _refusal(response: httpx.Response) -> InputError:
     except (ValueError, KeyError, TypeError):
         message = f"{response.url} gave HTTP {response.status_code} and no Layermark reply. Check --server."
     return (Unreachable if response.is_server_error else InputError)(one_line(message))
-
-
-def say(text: str) -> None:
-    click.echo(one_line(text), err=True)
-
-
-@contextmanager
-def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
-    """Gives `show(done)`: a bar on a terminal, and a line now and then in a log."""
-    on_terminal, logged = sys.stderr.isatty(), time.monotonic()
-
-    def show(done: int) -> None:
-        nonlocal logged
-        bar.update(done - bar.pos)
-        if not on_terminal and time.monotonic() - logged > LOG_SECONDS:
-            logged = time.monotonic()
-            say(f"{label}: {done / max(1, total):.0%}")
-
-    with click.progressbar(length=total, label=label, file=sys.stderr) as bar:
-        yield show

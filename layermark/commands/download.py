@@ -4,7 +4,8 @@ from pathlib import Path
 import click
 
 from layermark.cli import Failure
-from layermark.remote import connect, progress, release_option, server_option
+from layermark.remote import connect, release_option, server_option
+from layermark.terminal import progress
 
 
 @click.command()

@@ -2,6 +2,7 @@ import click
 
 from annotator.design.errors import InputError
 from layermark.bootstrap import data_option, open_database
+from layermark.paths import ADDRESS_FILE
 
 
 @click.command()
@@ -21,6 +22,9 @@ def command(username: str | None) -> None:
         link = first_account_link()
     elif user := User.objects.filter(username=username).first():
         link = password_link(user)
+    elif username:
+        raise InputError(f"There is no account named {username} in {settings.DATA}.")
     else:
-        raise InputError(f"There is no account named {username}." if username else "Name an account.")
-    click.echo(f"{settings.PUBLIC_URL or 'http://127.0.0.1:8000'}{link}")
+        raise InputError("The first account has been made. Name the one that needs a new password.")
+    served = settings.DATA / ADDRESS_FILE
+    click.echo((settings.PUBLIC_URL or (served.read_text() if served.exists() else "http://127.0.0.1:8000")) + link)

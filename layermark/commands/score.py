@@ -8,15 +8,13 @@ import msgspec
 
 from annotator.design.bundle import open_bundle
 from annotator.design.files import open_files
-from annotator.design.text import one_line
 from layermark.cli import Failure
+from layermark.terminal import listing
 from scoring.engine.columns import f1_columns, paper_columns, quality_columns, report_values
 from scoring.engine.outputs import find_outputs
 from scoring.engine.report import make_report
 from scoring.engine.results import DIMENSIONS, DesignResult, EngineError, Task
 from scoring.engine.scorer import Scorer
-
-LISTED = 10
 
 
 @click.command()
@@ -88,16 +86,6 @@ def _table(task: Task, report: dict[str, Any]) -> Iterator[str]:
     if report["left_out"]:
         yield f"\nReference entries left out because they have no members: {report['left_out']}"
     designs = report["designs"]
-    yield from _listing("Failed", [f"{key}: {row['error']}" for key, row in designs.items() if row["error"]])
-    yield from _listing("Missing", [key for key, row in designs.items() if row["status"] == "missing"])
-    yield from _listing("Not an output of any design", report["unknown"])
-
-
-def _listing(title: str, lines: list[str]) -> Iterator[str]:
-    if lines:
-        yield f"\n{title}:"
-    for line in lines[:LISTED]:
-        # An output's words must not steer the terminal.
-        yield f"  {one_line(line)}"
-    if len(lines) > LISTED:
-        yield f"  and {len(lines) - LISTED} more; --json lists them all"
+    yield from listing("\nFailed", [f"{key}: {row['error']}" for key, row in designs.items() if row["error"]])
+    yield from listing("\nMissing", [key for key, row in designs.items() if row["status"] == "missing"])
+    yield from listing("\nNot an output of any design", report["unknown"])

@@ -7,18 +7,20 @@ import click
 
 from annotator.design.errors import InputError
 from layermark.bootstrap import address_options, data_option, open_database
+from layermark.paths import ADDRESS_FILE, demo_folder
 from layermark.supervisor import Supervisor
 
 
 @click.command()
 @data_option
 @address_options
-@click.option("--demo", is_flag=True, help="Add a demo project, and print a sign-in link for each role.")
+@click.option("--demo", is_flag=True, help="Run the demo, by default in its own data folder, and print sign-in links.")
 def command(host: str, port: int, demo: bool) -> None:
     """Run the web server and its workers until Ctrl-C."""
     os.environ.setdefault("LAYERMARK_LOG_FORMAT", "text")
     if demo:
         os.environ["LAYERMARK_DEMO_KEY"] = secrets.token_urlsafe()
+        os.environ["LAYERMARK_DATA"] = os.environ.get("LAYERMARK_DATA") or str(demo_folder())
     if host in ("127.0.0.1", "localhost", "::1"):
         os.environ["LAYERMARK_LOOPBACK_ONLY"] = "1"
     try:
@@ -36,7 +38,9 @@ def command(host: str, port: int, demo: bool) -> None:
 
     web = ["web", "--host", host, "--port", str(port)]
     with Supervisor([web, ["worker", "--queue", "default"], ["worker", "--queue", "render"]]) as supervisor:
-        address = settings.PUBLIC_URL or f"http://{'[::1]' if host == '::1' else '127.0.0.1'}:{port}"
+        local = f"http://{'[::1]' if host == '::1' else '127.0.0.1'}:{port}"
+        (settings.DATA / ADDRESS_FILE).write_text(local)
+        address = settings.PUBLIC_URL or local
         lines = [f"Layermark is running at {address}", f"Data folder: {settings.DATA}"]
         if demo:
             from layermark.demo import load_demo

@@ -11,11 +11,10 @@ import msgspec
 from annotator.design.bundle_writer import zip_writer
 from annotator.design.files import open_files
 from layermark.cli import Failure
-from layermark.remote import Server, connect, progress, release_option, say, server_option
+from layermark.remote import Server, connect, release_option, server_option
+from layermark.terminal import LISTED, listing, progress, say
 from scoring.engine.columns import paper_columns, report_values
 from scoring.engine.results import DIMENSIONS, Task
-
-LISTED = 10
 
 
 @click.command()
@@ -97,10 +96,8 @@ class _Watched(io.FileIO):
 
 
 def _list(title: str, lines: list[str], count: int = 0) -> None:
-    if lines:
-        say(f"{title} ({count or len(lines)}):")
-    for line in lines[:LISTED]:
-        say(f"  {line}")
+    for line in listing(title, lines, count):
+        click.echo(line, err=True)
 
 
 def _table(task: Task, report: dict[str, Any]) -> str:

@@ -67,8 +67,8 @@ def test_submit_waits_and_prints_the_papers_columns_with_gaps_and_failures(cast,
     done = run_as(cast.submitter, "submit", outputs, "--task", "T2", "--name", "模型", "--wait")
 
     assert done.stdout.split() == ["Component", "Group", "Alignment", "Position", *["80.00"] * 4]
-    assert "Unknown (1):\n  notes .md" in done.stderr
-    assert "Failed (1):\n  orders: " in done.stderr
+    assert "Unknown:\n  notes .md" in done.stderr
+    assert "Failed:\n  orders: " in done.stderr
     assert "\x1b" not in done.stderr
 
 

@@ -61,6 +61,7 @@ def test_the_wheel_scores_a_react_page_and_says_why_it_has_no_ves(installed):
 def test_the_wheel_serves_the_demo_with_its_files_and_translations(installed):
     server = installed("serve", "--demo", "--port", str(free_port()))
     try:
+        assert next(line for line in server.stdout if line.startswith("Data folder")).endswith("layermark-demo\n")
         link = next(line.split()[-1] for line in server.stdout if line.split()[:1] == ["annotator"])
         with httpx.Client(follow_redirects=True, headers={"Accept-Language": "zh-CN"}, timeout=60) as client:
             inbox = client.get(link)
