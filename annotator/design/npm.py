@@ -120,10 +120,17 @@ def check_pins(pinned: PackageSet) -> None:
             raise InputError(_("The locked package %(name)s does not come from the npm registry.") % {"name": path})
 
 
+def node() -> str:
+    """The Node that comes with Playwright. The system's, which only runs npm, is too old on Debian and Ubuntu."""
+    from playwright._impl._driver import compute_driver_executable
+
+    return compute_driver_executable()[0]
+
+
 def run(program: str, *arguments: str, cwd: Path) -> bytes:
     """What `node` or `npm` prints."""
-    if not (path := shutil.which(program)):
-        raise NpmError(_("%(program)s was not found. Install Node.js 20 or later.") % {"program": program})
+    if not (path := node() if program == "node" else shutil.which(program)):
+        raise NpmError(_("npm was not found. Run: layermark setup"))
     try:
         done = subprocess.run(
             [path, *arguments], cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True, timeout=SECONDS, check=False
