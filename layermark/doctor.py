@@ -52,9 +52,9 @@ def workers() -> str:
     return ", ".join(served)
 
 
-def node() -> str:
+def npm() -> str:
     _require("Node")
-    return subprocess.run(["node", "--version"], capture_output=True, text=True, check=True).stdout.strip()
+    return subprocess.run(["npm", "--version"], capture_output=True, text=True, check=True).stdout.strip()
 
 
 def chromium() -> str:
@@ -87,7 +87,7 @@ CHECKS: list[tuple[str, Callable[[], str], bool]] = [
     ("disk", disk, True),
     ("broker", broker, True),
     ("workers", workers, False),
-    ("node", node, True),
+    ("npm", npm, True),
     ("chromium", chromium, True),
     ("VES", encoder, False),
     ("security", security, False),

@@ -5,7 +5,7 @@ from layermark import system
 
 @click.command()
 def command() -> None:
-    """Get what scoring needs: Node, Chromium, the component libraries, fonts and the image encoder's weights."""
+    """Get what scoring needs: npm, Chromium, the component libraries, fonts and the image encoder's weights."""
     from annotator.design.npm import NpmError
     from scoring.engine.results import EngineError
     from scoring.engine.setup import prepare
