@@ -1,7 +1,6 @@
 """Bundling pages and libraries with esbuild, in one long-lived Node process."""
 
 import os
-import shutil
 import signal
 import subprocess
 import threading
@@ -131,11 +130,9 @@ class Builder:
         raise OutputError(_("The code makes the bundler crash."))
 
     def _start(self) -> subprocess.Popen[bytes]:
-        if not (node := shutil.which("node")):
-            raise EngineError(_("%(program)s was not found. Install Node.js 20 or later.") % {"program": "node"})
         folder = installed(tools())
         process = subprocess.Popen(
-            [node, SCRIPTS / "builder.mjs", folder],
+            [npm.node(), SCRIPTS / "builder.mjs", folder],
             cwd=folder,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -146,7 +143,7 @@ class Builder:
         if not _exchange(process, b'{"job": "host"}'):
             _kill(process)
             process.communicate()
-            raise EngineError(_("esbuild does not start. It needs Node.js 20.11 or later."))
+            raise EngineError(_("esbuild does not start."))
         return process
 
 
@@ -204,6 +201,8 @@ def _build_failure(fault: Fault, packages: list[str]) -> OutputError:
         cause = _("“%(path)s” is not a file of the output or of its library.") % {"path": path}
     elif code == "pattern":
         cause = _("An import must name one file; its path cannot be computed.")
+    elif code == "dialect":
+        cause = _("“%(path)s” cannot be imported. Style sheets must be CSS.") % {"path": path}
     elif code == "foreign":
         cause = _("“%(path)s” cannot be imported. The packages are %(packages)s.") % {
             "path": path,

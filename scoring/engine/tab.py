@@ -3,15 +3,15 @@
 import asyncio
 import base64
 import os
-from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import msgspec
-from playwright.async_api import Browser, CDPSession, Error, Playwright
 
 from annotator.design import limits
 from annotator.design.text import _
-from scoring.engine.chromium import launch_options
+from scoring.engine.chromium import chromium_command, launch_failure
+from scoring.engine.devtools import DevTools, DevToolsError
 from scoring.engine.evidence import Census, Measurements, Render
 from scoring.engine.results import OutputError
 from scoring.engine.site import ADDRESS, POLICY, Site
@@ -23,31 +23,10 @@ PAGE_REQUESTS = 2_000
 PAGE_DOWNLOADS = 256 * limits.MIB
 PAGE_MEMORY = 1024 * limits.MIB
 
-FLAGS = (
-    # No name resolves, not even an address, and WebRTC has no way round that.
-    "--host-resolver-rules=MAP * ~NOTFOUND",
-    "--no-proxy-server",
-    "--disable-quic",
-    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
-    # One process for page after page keeps the library compiled.
-    "--disable-site-isolation-trials",
-    "--renderer-process-limit=1",
-    "--js-flags=--no-flush-bytecode",
-    # This list replaces Playwright's, so it repeats those that would make requests or hold back a paint.
-    "--disable-features=RenderDocument,ProactivelySwapBrowsingInstance,PaintHolding,HttpsUpgrades,"
-    "HttpsFirstBalancedModeAutoEnable,MediaRouter,OptimizationHints,NetworkTimeServiceQuerying,Translate",
-    # The same pixels on every machine.
-    "--disable-gpu",
-    "--disable-lcd-text",
-    "--font-render-hinting=none",
-    "--disable-skia-runtime-opts",
-    "--disable-partial-raster",
-    "--disable-checker-imaging",
-    "--disable-smooth-scrolling",
-    "--blink-settings=imageAnimationPolicy=2",
-)
 KEPT_VARIABLES = ("PATH", "HOME", "TMPDIR", "LD_LIBRARY_PATH", "XDG_RUNTIME_DIR", "CHROME_DEVEL_SANDBOX")
+GENERIC_FONTS = {"standard": "Tinos", "serif": "Tinos", "sansSerif": "Arimo", "fixed": "Cousine"}
+MEDIA = {"prefers-color-scheme": "light", "prefers-reduced-motion": "no-preference", "forced-colors": "none"}
+START_SECONDS = 180
 
 
 class Scripts(NamedTuple):
@@ -57,70 +36,71 @@ class Scripts(NamedTuple):
 
 
 class Tab:
-    def __init__(self, browser: Browser, session: CDPSession, pid: int, scripts: Scripts) -> None:
-        self.pid = pid
-        self.version = browser.version
-        self.pages = 0
+    def __init__(self, browser: DevTools, scripts: Scripts) -> None:
+        self.browser = browser
+        self.version = ""
         self.library = ""
         """The library that the browser holds. Sending it again would cost more than most pages do."""
-        self.broken = asyncio.Event()
-        """Set when the tab has crashed or its browser has gone."""
-        self._browser, self._session, self._scripts = browser, session, scripts
+        self.crashed = asyncio.Event()
+        self._scripts = scripts
         self._site: Site | None = None
         self._requests = self._downloaded = 0
-        self._library_id = ""
+        self._session = self._library_id = ""
+        self._opened = False
+        self._loading: set[str] = set()
+        self._loaded = asyncio.Event()
+        browser.listeners |= {
+            "Inspector.targetCrashed": lambda _event: self.crashed.set(),
+            "Fetch.requestPaused": self._answer,
+            "Network.requestWillBeSent": self._load_began,
+            "Network.loadingFinished": self._load_ended,
+            "Network.loadingFailed": self._load_ended,
+        }
 
     @classmethod
-    async def start(cls, playwright: Playwright, fonts: str, scripts: Scripts) -> Self:
+    async def start(cls, fonts: str, scripts: Scripts) -> Self:
         environment = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
         environment |= {"FONTCONFIG_FILE": fonts, "LANG": "en_US.UTF-8", "TZ": "UTC"}
-        browser = await playwright.chromium.launch(
-            **launch_options(),
-            args=FLAGS,
-            ignore_default_args=["--disable-ipc-flooding-protection", "--disable-popup-blocking"],
-            env={**environment},
-            handle_sigint=False,
-            handle_sigterm=False,
-        )
+        tab = cls(await DevTools.start(chromium_command(), environment), scripts)
         try:
-            processes = await (await browser.new_browser_cdp_session()).send("SystemInfo.getProcessInfo")
-            pid = next(process["id"] for process in processes["processInfo"] if process["type"] == "browser")
-            page = await browser.new_page(
-                no_viewport=True, locale="en-US", timezone_id="UTC", color_scheme="light", accept_downloads=False
-            )
-            page.context.set_default_timeout(0)
-            session = await page.context.new_cdp_session(page)
-            tab = cls(browser, session, pid, scripts)
-            page.on("crash", lambda _page: tab.broken.set())
-            browser.on("disconnected", lambda _browser: tab.broken.set())
-            session.on("Fetch.requestPaused", tab._answer)
-            await session.send("Page.enable")
-            await session.send("Page.addScriptToEvaluateOnNewDocument", {"source": scripts.host})
-            await session.send("Fetch.enable")
-        except BaseException:
-            await browser.close()
+            await asyncio.wait_for(tab._prepare(), START_SECONDS)
+        except BaseException as error:
+            log = tab.browser.log()
+            await tab.browser.close()
+            if isinstance(error, DevToolsError | TimeoutError):
+                raise launch_failure(log or str(error)) from error
             raise
         return tab
 
-    @property
-    def browser_alive(self) -> bool:
-        return self._browser.is_connected()
-
-    async def close(self) -> None:
-        with suppress(Exception):  # Its driver may be gone too.
-            await self._browser.close()
+    async def _prepare(self) -> None:
+        send = self.browser.send
+        self.version = (await send("Browser.getVersion"))["product"].partition("/")[2]
+        context = await send("Target.createBrowserContext")
+        await send("Browser.setDownloadBehavior", behavior="deny", **context)
+        target = await send("Target.createTarget", url="about:blank", **context)
+        self._session = (await send("Target.attachToTarget", flatten=True, **target))["sessionId"]
+        await self._send("Page.enable")
+        await self._send("Page.setFontFamilies", fontFamilies=GENERIC_FONTS)
+        await self._send("Page.addScriptToEvaluateOnNewDocument", source=self._scripts.host)
+        await self._send("Emulation.setFocusEmulationEnabled", enabled=True)
+        await self._send("Emulation.setLocaleOverride", locale="en-US")
+        await self._send("Emulation.setTimezoneOverride", timezoneId="UTC")
+        await self._send("Emulation.setEmulatedMedia", features=[{"name": k, "value": v} for k, v in MEDIA.items()])
+        await self._send("Fetch.enable")
+        await self._send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0)
 
     async def render(self, site: Site, width: int, height: int) -> Render:
-        self.pages += 1
         frame = await self._open(site, width, height)
-        await self._evaluate("__layermark.settle()")
+        while await self._evaluate("__layermark.step()"):
+            await self._loaded.wait()
         if site.fault:
             raise site.fault
         # From here on the page stands still: none of its timers, handlers or observers runs again.
         await self._send("Emulation.setScriptExecutionDisabled", value=True)
-        world = (await self._send("Page.createIsolatedWorld", frameId=frame))["executionContextId"]
+        # A world without a name would be a new one each time, and each is set up again for every later page.
+        world = (await self._send("Page.createIsolatedWorld", frameId=frame, worldName="measure"))["executionContextId"]
         size = await self._evaluate(f"{self._scripts.measure}; layermark.freeze()", world)
-        if size["address"].partition("#")[0].partition("?")[0] != ADDRESS:
+        if not size["address"].startswith(ADDRESS):
             raise left_the_page()
         full_height = max(height, size["height"])
         _check_size(size["elements"], width, height, full_height)
@@ -156,7 +136,9 @@ class Tab:
                 await self._send("Page.removeScriptToEvaluateOnNewDocument", identifier=self._library_id)
             added = await self._send("Page.addScriptToEvaluateOnNewDocument", source=site.library)
             self.library, self._library_id = site.library, added["identifier"]
-        self._site, self._requests, self._downloaded = site, 0, 0
+        self._site, self._opened, self._requests, self._downloaded = site, False, 0, 0
+        self._loading.clear()
+        self._loaded.set()
         screen = {"width": width, "height": height, "screenWidth": width, "screenHeight": height}
         await asyncio.gather(
             self._send("Emulation.setDeviceMetricsOverride", **screen, deviceScaleFactor=1, mobile=False),
@@ -164,19 +146,32 @@ class Tab:
         )
         return (await self._send("Page.navigate", url=ADDRESS))["frameId"]
 
-    async def _answer(self, event: dict[str, Any]) -> None:
+    def _answer(self, event: dict[str, Any]) -> None:
         self._requests += 1
-        request, url = event["requestId"], event["request"]["url"]
+        reply = partial(self.browser.post, session=self._session, requestId=event["requestId"])
         site = self._site if self._requests <= PAGE_REQUESTS and self._downloaded <= PAGE_DOWNLOADS else None
-        with suppress(Error):
-            if event["resourceType"] == "Document" and self._requests > 1:
-                # "No content" keeps the page where it is.
-                await self._send("Fetch.fulfillRequest", requestId=request, responseCode=204)
-            elif site and (answer := site.answer(url)):
-                self._downloaded += len(answer[1])
-                await self._send("Fetch.fulfillRequest", requestId=request, **_response(*answer))
-            else:
-                await self._send("Fetch.failRequest", requestId=request, errorReason="BlockedByClient")
+        document = event["resourceType"] == "Document"
+        if document and self._opened:
+            # "No content" keeps the page where it is.
+            reply("Fetch.fulfillRequest", responseCode=204)
+        # Until the page's document is asked for, any request is a straggler from the page before.
+        elif site and (document or self._opened) and (answer := site.answer(event["request"]["url"])):
+            self._opened = True
+            self._downloaded += len(answer[1])
+            reply("Fetch.fulfillRequest", **_response(*answer))
+        else:
+            reply("Fetch.failRequest", errorReason="BlockedByClient")
+
+    def _load_began(self, event: dict[str, Any]) -> None:
+        """A page cannot tell when its backgrounds, or sheets and scripts that it adds, have arrived."""
+        if event.get("type") in ("Image", "Stylesheet", "Script"):
+            self._loading.add(event["requestId"])
+            self._loaded.clear()
+
+    def _load_ended(self, event: dict[str, Any]) -> None:
+        self._loading.discard(event["requestId"])
+        if not self._loading:
+            self._loaded.set()
 
     async def _evaluate(self, expression: str, world: int | None = None) -> Any:
         where = {"contextId": world} if world else {}
@@ -189,7 +184,7 @@ class Tab:
         return answer["result"].get("value")
 
     async def _send(self, method: str, **parameters: Any) -> dict[str, Any]:
-        return await self._session.send(method, parameters)
+        return await self.browser.send(method, self._session, **parameters)
 
 
 def _response(kind: str, body: bytes) -> dict[str, Any]:
@@ -202,7 +197,7 @@ def _response(kind: str, body: bytes) -> dict[str, Any]:
     return {
         "responseCode": 200,
         "responseHeaders": [{"name": name, "value": value} for name, value in headers.items()],
-        "body": base64.b64encode(body).decode(),
+        "body": body,
     }
 
 

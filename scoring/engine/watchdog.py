@@ -3,6 +3,7 @@
 import threading
 import time
 from contextlib import suppress
+from pathlib import Path
 from typing import Literal, Self
 
 import psutil
@@ -31,11 +32,11 @@ class Watchdog:
         # Most work ends before the first look, and so is never looked at.
         if self._done.wait(POLL_SECONDS):
             return
-        family = process_family(self._pid)
-        spent, clock, used = 0.0, time.monotonic(), _usage(family)[0]
+        spent, clock, used = 0.0, time.monotonic(), _usage(process_family(self._pid))[0]
         while not self._done.wait(POLL_SECONDS):
             before, used_before = clock, used
-            clock, (used, memory, waiting) = time.monotonic(), _usage(family)
+            family = process_family(self._pid)
+            clock, (used, memory), waiting = time.monotonic(), _usage(family), any(map(wants_processor, family))
             passed = min(clock - before, 1.0)  # Longer means that the whole machine stood still.
             spent += max(min(used - used_before, passed), passed * LEAST_SHARE) if waiting else passed
             if spent > self._seconds or memory > self._memory:
@@ -61,12 +62,22 @@ def largest_memory(pid: int) -> int:
     return _usage(process_family(pid))[1]
 
 
-def _usage(family: list[psutil.Process]) -> tuple[float, int, bool]:
-    """Their processor time, the memory of the largest, and whether one of them wants a processor."""
-    seconds, memory, running = 0.0, 0, False
+def wants_processor(process: psutil.Process) -> bool:
+    """Whether any of its threads runs, waits its turn or waits for the disk."""
+    with suppress(psutil.Error, OSError):
+        # On Linux, a process's status is only that of its first thread.
+        threads = Path(f"/proc/{process.pid}/task").glob("*/stat")
+        return process.status() == psutil.STATUS_RUNNING or any(
+            thread.read_bytes().rpartition(b") ")[2].startswith((b"R", b"D")) for thread in threads
+        )
+    return False
+
+
+def _usage(family: list[psutil.Process]) -> tuple[float, int]:
+    """Their processor time, and the memory of the largest."""
+    seconds, memory = 0.0, 0
     for process in family:
         with suppress(psutil.Error), process.oneshot():
             seconds += sum(process.cpu_times()[:2])
             memory = max(memory, process.memory_info().rss)
-            running = running or process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
-    return seconds, memory, running
+    return seconds, memory

@@ -1,3 +1,4 @@
+import math
 import time
 from typing import get_args
 
@@ -83,8 +84,9 @@ def test_highlighting_keeps_every_line_as_it_was(source, suffix):
     assert texts(lines) == source.replace("\r\n", "\n").split("\n")
 
 
-def test_code_is_coloured_until_the_time_is_up():
+def test_code_is_coloured_until_the_time_is_up(monkeypatch):
     source = "const a = <b c='d' />;"
+    monkeypatch.setattr(highlight, "COLOURED_SECONDS", math.inf)
 
     assert ("keyword", "const ") in highlight.highlight({"a.tsx": source})["a.tsx"][0]
     assert highlight._lines("a.tsx", source, time.thread_time() - 1) == [[("", source)]]

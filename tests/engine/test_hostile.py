@@ -3,17 +3,20 @@
 import json
 import os
 import selectors
+import shutil
 import socket
-import threading
 from contextlib import ExitStack, suppress
+from pathlib import Path
 
 import psutil
 import pytest
 
+from scoring.engine import chromium
 from scoring.engine.build import Builder
-from scoring.engine.chromium import launch_options
+from scoring.engine.chromium import chromium_command, launch_options
 from scoring.engine.results import EngineError
 from scoring.engine.scorer import Scorer
+from scoring.engine.site import Site
 from tests.engine.pages import counts, design, folder, html, offered, picture, png, react, rect
 
 pytestmark = pytest.mark.slow
@@ -62,8 +65,12 @@ def listener():
 
 
 def browsers():
-    family = psutil.Process().children(recursive=True)
-    return [process for process in family if process.status() != "zombie" and "chrom" in process.name()]
+    found = set()
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            if process.status() != "zombie" and "chrom" in process.name():
+                found.add(process)
+    return found
 
 
 def test_no_request_leaves_a_page(score, listener):
@@ -226,6 +233,12 @@ def test_a_page_past_a_limit_fails_alone(score, body, cause):
     assert score(GOOD).result.status == "scored"
 
 
+def test_a_page_that_is_done_before_the_watchdog_looks_still_has_its_memory_limit(score, monkeypatch):
+    monkeypatch.setattr("scoring.engine.watchdog.POLL_SECONDS", 3600)
+    page = html("<script>const held = new Uint8Array(1100 * 2 ** 20).fill(1)</script>")
+    assert score(page).result.error == "The page needs more than 1024 MiB of memory."
+
+
 def test_a_page_that_hangs_fails_alone():
     hangs = [html("<script>for (;;);</script>"), react("A", before="setTimeout(function f() { queueMicrotask(f); });")]
     with Scorer(visual=False, cache=False, page_seconds=2) as scorer:
@@ -241,26 +254,34 @@ def test_dialogs_and_far_boxes_do_no_harm(score):
     assert counts(scored, "group") == (0, 1, 0, 0)
 
 
-def test_a_browser_that_is_killed_comes_back_and_costs_no_design():
-    busy = html("<div><p>A</p><p>B</p></div><script>for (let i = 0; i < 1e9; i++);</script>")
-    others = set(browsers())
+def test_a_browser_that_is_killed_comes_back_and_costs_no_design(monkeypatch):
+    others, asked = browsers(), []
 
     def kill():
-        for process in set(browsers()) - others:
-            with suppress(psutil.Error):
+        for process in browsers() - others:
+            with suppress(psutil.NoSuchProcess):
                 process.kill()
 
+    def answer(site, url, real=Site.answer):
+        if url.endswith("midway.js"):
+            asked.append(url)
+            if len(asked) == 1:
+                kill()
+        return real(site, url)
+
+    monkeypatch.setattr(Site, "answer", answer)
     with Scorer(visual=False, cache=False) as scorer:
         assert scorer.score(design(), GOOD).result.status == "scored"
         kill()
         assert scorer.score(design(), GOOD).result.status == "scored"
-        (timer := threading.Timer(0.1, kill)).start()
-        assert counts(scorer.score(design(), busy), "group")[0] == 1
-        timer.join()
-    assert not set(browsers()) - others
+        page = html('<div><p>A</p><p>B</p></div><script src="midway.js"></script>')
+        assert (counts(scorer.score(design(), page), "group")[0], len(asked)) == (1, 2)
+    assert not browsers() - others
 
 
-def test_the_scorer_outlives_its_bundler_and_its_driver():
+def test_the_scorer_outlives_its_bundler_and_needs_no_node_of_the_systems(tmp_path, monkeypatch):
+    (tmp_path / "node").symlink_to(shutil.which("false"))
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
     others = set(psutil.Process().children())
     with Scorer(visual=False, cache=False) as scorer:
         assert scorer.score(design(), react("A")).result.status == "scored"
@@ -288,3 +309,16 @@ def test_a_tailwind_that_cannot_be_served_is_our_fault_too(score, monkeypatch):
 def test_the_sandbox_is_on_for_every_user_but_root(monkeypatch, user, sandbox):
     monkeypatch.setattr(os, "geteuid", lambda: user)
     assert launch_options()["chromium_sandbox"] is sandbox
+    assert ("--no-sandbox" not in chromium_command()) is sandbox
+
+
+def test_without_a_chromium_of_the_systems_playwrights_own_is_used(monkeypatch, tmp_path):
+    monkeypatch.setattr(chromium, "find_chromium", lambda: None)
+    monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
+    with pytest.raises(EngineError, match="layermark setup"):
+        chromium_command()
+    program = Path(chromium.download_folder(), "chrome-headless-shell-linux64/chrome-headless-shell")
+    assert program.is_relative_to(tmp_path)
+    program.parent.mkdir(parents=True)
+    program.touch()
+    assert chromium_command()[0] == str(program)

@@ -1,15 +1,21 @@
 """The same output gives the same score: alone, in a batch, on a busy machine and from the cache."""
 
+import asyncio
 import subprocess
 import sys
+import time
 from contextlib import ExitStack
+from functools import partial
 
+import psutil
 import pytest
 
 from annotator.design.bundle import open_bundle
 from annotator.design.files import open_files
+from scoring.engine.devtools import DevTools
 from scoring.engine.outputs import find_outputs
 from scoring.engine.scorer import Scorer
+from scoring.engine.watchdog import wants_processor
 from tests.engine.pages import counts, design, html, offered, picture, png, react, rect
 from tests.samples import ROOT
 
@@ -38,6 +44,20 @@ def test_an_animation_is_measured_at_its_end(score):
     assert offered(score(html(body, style)), "position") == [("absolute", (80, 0, 9, 9))]
 
 
+def test_a_sheet_and_its_background_are_waited_for_however_late_they_come(score, monkeypatch):
+    def post(browser, method, session="", real=DevTools.post, **parameters):
+        if method != "Fetch.fulfillRequest":
+            return real(browser, method, session, **parameters)
+        return asyncio.get_running_loop().call_later(0.3, partial(real, browser, method, session, **parameters))
+
+    monkeypatch.setattr(DevTools, "post", post)
+    sheet = {"a.css": "p { margin: 0; height: 20px; background: url(assets/a.png) }"}
+    scored = score(
+        react('<link rel="stylesheet" href="a.css" /><p />', files=sheet), assets={"assets/a.png": png("red")}
+    )
+    assert picture(scored).getpixel((10, 10)) == (255, 0, 0)
+
+
 def test_families_map_to_the_shipped_fonts_and_the_hosts_are_unseen(inspect):
     families = [
         "Noto Sans SC",
@@ -52,6 +72,15 @@ def test_families_map_to_the_shipped_fonts_and_the_hosts_are_unseen(inspect):
     page = inspect(html("".join(f"<p style=\"font: 20px '{family}', Arimo\">订单 Orders</p>" for family in families)))
     widths = [round(element.text_box.width, 1) for element in page.dom.elements if element.text_box]
     assert widths == [107.3] * 3 + [106.7] * 3 + [110.1] * 2
+
+
+def test_every_common_script_and_sign_has_a_glyph(texts):
+    letters = "订訂駅あアｱ한똠مپשกकবதЖґΩệ😀✓✕✗☰➜➤⋮⋯▾▸⌕⟳✎ⓘ❯⇅☐₹₩"
+    script = f"""const pen = document.createElement('canvas').getContext('2d'); pen.font = '20px sans-serif';
+        const ink = (text) => (pen.clearRect(0, 0, 99, 99), pen.fillText(text, 9, 30), pen.canvas.toDataURL());
+        const isBox = (one) => ink(one) === ink('\U0010fffd');
+        p.textContent = 'Boxes:' + [...'{letters}\U0010fffc'].filter(isBox).join('');"""
+    assert texts(html(f'<p id="p"></p><script>{script}</script>')) == ["Boxes:\U0010fffc"]
 
 
 def test_order_company_and_load_change_nothing(scorer):
@@ -71,8 +100,27 @@ def test_order_company_and_load_change_nothing(scorer):
         assert picture(again).tobytes() == picture(first).tobytes()
 
 
-def test_a_cached_render_is_matched_against_the_reference_in_hand(tmp_path, monkeypatch):
-    page = html(f'<div style="height: 50px"><i>{tmp_path}</i><i>B</i></div>')
+@pytest.mark.skipif(sys.platform != "linux", reason="Elsewhere a process has one status for all its threads.")
+def test_a_process_whose_other_thread_works_is_not_taken_for_idle():
+    # Hashing holds no lock of Python's, so the thread never sleeps.
+    work = "lambda: hashlib.pbkdf2_hmac('sha256', b'', b'', 2**31 - 1)"
+    code = f"import hashlib, threading; threading.Thread(target={work}).start(); input()"
+    with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE) as child, ExitStack() as stack:
+        stack.callback(child.kill)
+        process = psutil.Process(child.pid)
+        while process.status() != psutil.STATUS_SLEEPING or not any(t.user_time > 0.1 for t in process.threads()[1:]):
+            time.sleep(0.05)
+        assert wants_processor(process)
+
+
+@pytest.fixture
+def own_cache(tmp_path, monkeypatch):
+    """The user's cache may be locked or trimmed by other processes, and holds what earlier runs left."""
+    monkeypatch.setattr("scoring.engine.cache.cache_folder", lambda: tmp_path)
+
+
+def test_a_cached_render_is_matched_against_the_reference_in_hand(own_cache, monkeypatch):
+    page = html('<div style="height: 50px"><i>A</i><i>B</i></div>')
     with Scorer(visual=False) as scorer:
         first = scorer.score(design(), page)
         renders = []
@@ -82,7 +130,7 @@ def test_a_cached_render_is_matched_against_the_reference_in_hand(tmp_path, monk
     assert (counts(first, "group"), counts(again, "group")) == ((1, 0, 0, 0), (1, 1, 1, 1))
 
 
-def test_the_cache_tells_assets_and_sizes_apart():
+def test_the_cache_tells_assets_and_sizes_apart(own_cache):
     with Scorer(visual=False) as scorer:
         designs = [
             design(assets={"assets/a.png": png(colour)}, size=(size, 30))

@@ -33,10 +33,9 @@ function start() {
   Object.defineProperties(window, { localStorage: { value: storage() }, sessionStorage: { value: storage() } });
   Object.defineProperty(document, "cookie", { value: "", writable: true });
   watch();
-  const reacts = () => document.scripts.length > 0;
-  Object.defineProperty(window, "__layermark", {
-    value: Object.freeze({ __proto__: null, setImmediate, settle: () => settle(reacts) }),
-  });
+  const steps = settle();
+  const step = async () => !(await steps.next()).done;
+  Object.defineProperty(window, "__layermark", { value: Object.freeze({ __proto__: null, setImmediate, step }) });
 }
 
 start();

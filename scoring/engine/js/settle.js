@@ -5,6 +5,7 @@ import { stopAnimations } from "./motion.js";
 
 // Long enough for a pretended request, and short of the three seconds after which carousels turn and messages leave.
 const STEPS_MS = [0, 50, 50, 100, 300, 500, 500, 550, 50, 50, 50, 50];
+const IMAGE_RETRIES = 3;
 
 const realFrame = requestAnimationFrame.bind(window);
 const { port1, port2 } = new MessageChannel();
@@ -38,7 +39,7 @@ function trackCalls(owner, name) {
   };
 }
 
-/** Notice what the page starts to load, and when its document changes. */
+/** Notice what the page starts to load. */
 export function watch() {
   trackCalls(window, "fetch");
   for (const name of ["arrayBuffer", "blob", "json", "text"]) trackCalls(Response.prototype, name);
@@ -48,6 +49,15 @@ export function watch() {
     send.call(this, body);
     if (this.readyState !== XMLHttpRequest.DONE) trackEvents(this, "loadend");
   };
+
+  // A handler that answers a missing image with another outside address would never come to rest.
+  const failures = new WeakMap();
+  const giveUp = (event) => {
+    if (!(event.target instanceof HTMLImageElement)) return;
+    failures.set(event.target, (failures.get(event.target) ?? 0) + 1);
+    if (failures.get(event.target) > IMAGE_RETRIES) event.stopImmediatePropagation();
+  };
+  window.addEventListener("error", giveUp, true);
 
   // Libraries try an image off the page before they show it.
   const source = Object.getOwnPropertyDescriptor(HTMLImageElement.prototype, "src");
@@ -78,21 +88,29 @@ async function ready() {
   await new Promise(realFrame);
 }
 
-/** `reacts` says whether the page has a script that could answer a frame. */
-export async function settle(reacts) {
-  new MutationObserver(() => {
+/** It pauses after each step, for the engine to see through the loads that only the browser knows of. */
+export async function* settle() {
+  const notice = () => {
     changed = true;
-  }).observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+  };
+  new MutationObserver(notice).observe(document, {
+    subtree: true,
+    childList: true,
+    attributes: true,
+    characterData: true,
+  });
+  document.addEventListener("load", notice, true);
   while (document.readyState !== "complete") {
     await new Promise((resolve) => document.addEventListener("readystatechange", resolve, { once: true }));
   }
   await task();
-  for (const step of reacts() ? STEPS_MS : [0]) {
+  for (const step of document.scripts.length ? STEPS_MS : [0]) {
     await advance(step);
     if (changed || loading.size) {
       changed = false;
       await ready();
     }
     await task();
+    yield;
   }
 }
