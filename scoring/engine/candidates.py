@@ -106,8 +106,8 @@ class Candidates:
         """What is the page's own or inside a component; so not `html`, `body` or a React page's mount point."""
         inside = {root.element for use, _place in self._uses for root in use.roots}
         for place, element in enumerate(self.dom.elements):
-            if element.own or element.parent in inside:
-                inside.add(place)
+            if element.own or place in inside or element.parent in inside:
+                inside.update([place, *(element.holds or [])])
         return inside
 
     def _drawing_components(self) -> Iterator[tuple[Use, Place]]:

@@ -16,6 +16,8 @@ class Element(Struct, omit_defaults=True, gc=False):
     tag: str
     parent: int
     """The nearest ancestor that has a box of its own, or -1."""
+    holds: list[int] | None = None
+    """Its children, if it has `display: contents` and so no box of its own."""
     classes: str = ""
     own: bool = False
     """Whether the page's own code wrote it."""

@@ -40,7 +40,8 @@ def read_page(output: Output) -> Page:
         data = output.files[output.name]
         if output.name.lower().endswith(".html"):
             return _from_files({HTML_ENTRY: data})
-        return Page("react", _split_reply(_texts({output.name: data})[output.name]), {})
+        blocks = _split_reply(_texts({output.name: data})[output.name])
+        return _from_files({path: text.encode() for path, text in blocks.items()})
     except InputError as error:
         raise OutputError(str(error)) from error
 

@@ -35,9 +35,9 @@ class Dom:
 
     @cached_property
     def children(self) -> list[list[int]]:
-        found: list[list[int]] = [[] for _element in self.elements]
+        found: list[list[int]] = [element.holds or [] for element in self.elements]
         for place, element in enumerate(self.elements):
-            if element.parent >= 0:
+            if element.parent >= 0 and element.holds is None:
                 found[element.parent].append(place)
         return found
 
@@ -64,8 +64,8 @@ class Dom:
         drawn = [root.element for root in use.roots if not root.portal and not root.borrowed]
         wrapped = [root.element for root in use.roots if not root.portal and root.borrowed]
         floating = [root.element for root in use.roots if root.portal and not root.borrowed]
-        if plain := [place for place in drawn if place in self.boxes and not self._is_backdrop(place)]:
-            return Place(bounds(self.boxes[place] for place in plain), plain)
+        if plain := {place: root for root in drawn for place in self._laid_out(root) if not self._is_backdrop(place)}:
+            return Place(bounds(self.boxes[place] for place in plain), list(dict.fromkeys(plain.values())))
         for roots in (drawn, floating):
             if panels := [(panel, root) for root in roots for panel in self._panels(root)]:
                 panel, root = max(panels, key=lambda pair: self.boxes[pair[0]].area)
@@ -87,6 +87,14 @@ class Dom:
 
     def _path(self, panel: int, root: int) -> list[int]:
         return [place for place in self.lineage(panel) if place >= root]
+
+    def _laid_out(self, root: int) -> Iterator[int]:
+        """A visible element; or, for one with `display: contents`, those that are laid out in its place."""
+        stack = [root]
+        while stack:
+            if (place := stack.pop()) in self.boxes:
+                yield place
+            stack += self.elements[place].holds or []
 
     def _first_visible(self, places: Iterable[int]) -> Iterator[int]:
         stack = list(places)

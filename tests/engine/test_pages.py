@@ -183,6 +183,11 @@ def test_a_page_that_cannot_render_fails_with_the_cause(score, code, cause):
     assert cause in score(folder({"src/index.tsx": code})).result.error
 
 
+def test_a_style_sheet_that_is_not_css_fails_the_build(score):
+    page = react("A", before="import './a.module.less';", files={"src/a.module.less": ".a { .b; }"})
+    assert score(page).result.error.endswith("“./a.module.less” cannot be imported. Style sheets must be CSS.")
+
+
 def test_a_build_error_has_its_file_and_line(score):
     result = score(
         react("{data}", before="import data from './mock.json'; // \u2028", files={"src/mock.json": "{\n\n,}"})

@@ -43,6 +43,15 @@ def test_what_a_library_puts_into_an_empty_element_is_not_the_pages_own(score):
     assert (labels(scored, "type"), labels(scored, "group"), labels(scored, "position")) == (["Modal"], [], [])
 
 
+def test_a_root_with_display_contents_has_the_box_of_what_it_holds(score):
+    jsx = f"""<L.Radio.Group style={{bare}}><div style={{bare}}><L.Radio {BOX} /></div><L.Radio {BOX} /></L.Radio.Group>
+        <L.Flex style={{bare}}><L.Switch style={{{{display: 'block'}}}} /><L.Tag style={{bare}} /></L.Flex>"""
+    scored = score(react(jsx, before="const bare = {display: 'contents'};"))
+    radios = [("Radio.Group", (0, 0, 300, 200)), ("Radio", (0, 0, 300, 100)), ("Radio", (0, 100, 300, 100))]
+    assert offered(scored, "type") == [*radios, ("Switch", (0, 200, 44, 22))]
+    assert offered(scored, "group") == []
+
+
 def test_flex_containers_offer_their_axis_and_rule(score):
     styles = [
         "display: inline-flex; justify-content: end",

@@ -21,6 +21,10 @@ const ENDINGS = [
 const LOADERS = { ".tsx": "tsx", ".ts": "ts", ".css": "css", ".json": "json", ".html": "text" };
 // Locales and plug-ins hold no components, so they go into the page's bundle and the library's stays as it is.
 const SELF_CONTAINED = /\/(locales?|plugin)\/[\w-]+(\.js)?$/;
+const IMPORT_META = {
+  "import.meta.env": '{ "BASE_URL": "/", "MODE": "production", "PROD": true }',
+  "import.meta.url": '"http://page.invalid/src/index.tsx"',
+};
 const ADDRESS = /^([a-z][a-z\d+.-]*:|\/\/|#)/i;
 
 const refuse = (code) => ({ errors: [{ text: code }] });
@@ -62,7 +66,8 @@ export async function buildPage(esbuild, { sources, media, packages, folder }) {
     const file = stems.flatMap((stem) => ENDINGS.map((ending) => stem + ending)).find((p) => Object.hasOwn(sources, p));
     if (file) return { path: file, namespace: "page" };
     const asset = [aliased, path.replace(/^(\.{0,2}\/|@\/)+/, "")].find((candidate) => media.includes(candidate));
-    if (asset) return { path: asset, namespace: "media" };
+    if (asset)
+      return /\.(less|s[ac]ss)$/i.test(asset) ? refuse(`dialect:${path}`) : { path: asset, namespace: "media" };
     return refuse(`${relative ? "lost" : "foreign"}:${path}`);
   }
 
@@ -88,7 +93,7 @@ export async function buildPage(esbuild, { sources, media, packages, folder }) {
     jsx: "automatic",
     jsxDev: true,
     supported: { "dynamic-import": false },
-    define: { ...FOR_BROWSER.define, "import.meta.env": "{}" },
+    define: { ...FOR_BROWSER.define, ...IMPORT_META },
     logOverride: { "empty-glob": "error" },
     plugins: [plugin],
   });

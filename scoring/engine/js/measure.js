@@ -181,6 +181,8 @@ export function measure(written, portals, sheets) {
       return row;
     }
     const boxless = style.display === "contents";
+    above.holds?.push(place);
+    if (boxless) row.holds = [];
     const box = edges(rectOf(element));
     const position = boxless ? "static" : style.position;
     const shape = boxless ? above.shape : cut(above.shape, shapeClip(style, box));
@@ -193,6 +195,7 @@ export function measure(written, portals, sheets) {
     const svg = above.svg || namespaceOf(element) !== HTML;
     states.set(element, {
       place: boxless ? above.place : place,
+      holds: row.holds,
       flex: boxless ? above.flex : flex,
       absolute: anchors || position !== "static" ? flow : above.absolute,
       fixed: anchors ? flow : above.fixed,

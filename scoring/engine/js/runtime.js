@@ -59,7 +59,17 @@ export function startReact(library) {
     return { React, client };
   }
 
-  function pageModules(React) {
+  /** The default export is mounted for the page, so code that mounts it too would draw it twice. */
+  function keepingOff(mountPoint, real) {
+    const idle = { render() {}, unmount() {} };
+    return {
+      ...real,
+      createRoot: (node, options) => (node === mountPoint ? idle : real.createRoot(node, options)),
+      render: (element, node, done) => (node === mountPoint ? null : real.render(element, node, done)),
+    };
+  }
+
+  function pageModules(React, mountPoint) {
     const { jsx } = library.modules["react/jsx-runtime"]();
     const { createElement, cloneElement, Fragment } = React;
     const own = (type, props, key, _static, source) => {
@@ -71,6 +81,8 @@ export function startReact(library) {
       __proto__: null,
       "react/jsx-runtime": runtime,
       "react/jsx-dev-runtime": runtime,
+      "react-dom": keepingOff(mountPoint, library.modules["react-dom"]()),
+      "react-dom/client": keepingOff(mountPoint, library.modules["react-dom/client"]()),
       react: {
         ...React,
         ...namingWrappers(React),
@@ -108,7 +120,8 @@ export function startReact(library) {
     mounted = true;
     const { React, client } = loadReact();
     const { createElement } = React;
-    const root = client.createRoot(document.getElementById("root"));
+    const mountPoint = document.getElementById("root");
+    const root = client.createRoot(mountPoint);
     sealFibers(root._internalRoot.current);
     class Boundary extends React.Component {
       static getDerivedStateFromError(error) {
@@ -122,7 +135,7 @@ export function startReact(library) {
       }
     }
     try {
-      const require = pageModules(React);
+      const require = pageModules(React, mountPoint);
       const module = { exports: {} };
       run(require, module, module.exports);
       const Page = module.exports.default;

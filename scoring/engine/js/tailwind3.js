@@ -15,7 +15,8 @@ import resolveConfig from "tailwindcss/resolveConfig";
 const PLUGINS = { forms, typography, "aspect-ratio": aspectRatio, "container-queries": containerQueries };
 const DIRECTIVES = "@tailwind base; @tailwind components; @tailwind utilities;";
 
-const named = new URL(document.currentScript.src).searchParams.get("plugins")?.split(",") ?? [];
+const tag = document.currentScript ?? document.querySelector('script[src*="cdn.tailwindcss.com"]');
+const named = new URL(tag.src).searchParams.get("plugins")?.split(",") ?? [];
 const plugins = named.flatMap((name) => PLUGINS[name.split("@")[0]] ?? []);
 const sheet = document.createElement("style");
 const classes = new Set();
@@ -26,7 +27,7 @@ async function build() {
   for (const element of document.querySelectorAll("[class]")) for (const name of element.classList) classes.add(name);
   const css = [...document.querySelectorAll('style[type="text/tailwindcss"]')].map((style) => style.textContent);
   const own = window.tailwind.config ?? {};
-  const from = [classes.size, own, css.join("\n")];
+  const from = [classes.size, own, css.join("\n"), JSON.stringify(own)];
   if (builtFrom?.every((part, at) => part === from[at])) return;
   builtFrom = from;
 
@@ -47,3 +48,4 @@ window.tailwind = { config: {}, colors, defaultConfig, defaultTheme, plugin, res
 new MutationObserver(build).observe(document, { subtree: true, childList: true, attributeFilter: ["class"] });
 document.addEventListener("DOMContentLoaded", build);
 window.addEventListener("load", () => setTimeout(build));
+setTimeout(build);
