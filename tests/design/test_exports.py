@@ -271,8 +271,9 @@ def test_a_loose_design_beside_folders_of_others_takes_only_an_image_of_a_usual_
         {"a/design.json": frame(), "more/a.ZIP": zipped({"wrap/a@2x.png": picture()})},
         {"exports.zip": zipped({"a.json": frame(), "b.txt": b""}), "renders.zip": zipped({"1-2.png": picture()})},
         {"a.zip": zipped({"design.json": frame()}), "a.png": picture()},
+        {"a/design.json": frame(), "renders.zip": zipped({"a/render.png": picture(), "0/render.png": picture(1)})},
     ],
-    ids=["images zipped", "in other folders", "both zipped", "export zipped"],
+    ids=["images zipped", "in other folders", "both zipped", "export zipped", "named by its folder"],
 )
 def test_zipping_exports_or_images_does_not_keep_them_apart(tmp_path, files):
     (export,) = read(write(tmp_path, files))

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from annotator.design.errors import InputError
 from annotator.design.exports.found import Export
-from annotator.design.files import File
-from annotator.design.images import fit_image
+from annotator.design.files import File, Folder
+from annotator.design.images import SUFFIXES, fit_image
 from annotator.design.text import _
 
 SCALE_SUFFIX = re.compile(r"@(\d+(?:\.\d+)?)x$", re.IGNORECASE)
@@ -29,6 +29,12 @@ def by_name(files: Iterable[File]) -> dict[str, list[File]]:
     for file in sorted(files, key=sharpness, reverse=True):
         found.setdefault(image_key(file), []).append(file)
     return found
+
+
+def named_by_folder(folder: Folder) -> list[File]:
+    """`cart/render.png` also goes by the name `cart.png`."""
+    usual = [file for file in folder.files if file.suffix in SUFFIXES and image_key(file) in USUAL_NAMES]
+    return [File(folder.name + file.suffix, file.read) for file in sorted(usual, key=sharpness)[-1:]]
 
 
 def sharpness(file: File) -> tuple[float, bool]:

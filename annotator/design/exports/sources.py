@@ -16,7 +16,15 @@ from annotator.design.errors import InputError
 from annotator.design.exports.figma2code import REPORT, apply_report, read_parquet, read_report
 from annotator.design.exports.formats import frames_in, looks_like_a_design
 from annotator.design.exports.found import Export, Found, Frame, Part, Skipped
-from annotator.design.exports.pictures import USUAL_NAMES, by_name, image_key, name_key, take_any, take_named
+from annotator.design.exports.pictures import (
+    USUAL_NAMES,
+    by_name,
+    image_key,
+    name_key,
+    named_by_folder,
+    take_any,
+    take_named,
+)
 from annotator.design.files import File, Folder, disk_file, open_files
 from annotator.design.ids import make_id
 from annotator.design.text import _
@@ -125,7 +133,7 @@ class _Place:
                 if lower.exports or lower.below:
                     place.below.append(lower)
                 else:
-                    place.pictures += lower.pictures
+                    place.pictures += lower.pictures + named_by_folder(inner)
         return place
 
     def parts(self) -> list[Part]:
