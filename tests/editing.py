@@ -11,7 +11,6 @@ from playwright.sync_api import expect
 from annotator.models import Annotation
 from tests.services import wait_until
 
-SAVES = "**/entries/"
 
 KEEP_TOASTS = """new MutationObserver((changes) => {
   for (const { addedNodes } of changes) for (const toast of addedNodes) document.body.dataset.told += toast.textContent;
@@ -36,9 +35,13 @@ def told(page, *texts):
 class Held:
     """Keeps a page's requests back, for the test to let them through."""
 
-    def __init__(self, page, url=SAVES, method="POST"):
+    def __init__(self, page, url="**/entries/", method="POST"):
         self.page, self.method, self.routes = page, method, []
         page.route(url, lambda route: self._take(route))
+        # An open page hears of its first route a moment later, and a key can overtake that.
+        page.route("**/?probe", lambda route: route.fulfill(status=204))
+        if page.url != "about:blank":
+            wait_until(lambda: page.evaluate("fetch('/health/?probe').then((reply) => reply.status)") == 204)
 
     def _take(self, route):
         if route.request.method == self.method:

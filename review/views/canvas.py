@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from annotator.access import roles_in
+from annotator.access import has_role, roles_in
 from annotator.api.entries import get_annotation
 from annotator.http import Request, cleaned
 from annotator.models import Annotation, Role, User
@@ -34,6 +34,8 @@ def rights(user: User, annotation: Annotation, waiting: bool) -> dict[str, objec
     refusal = review_refusal(user, annotation) if waiting else ""
     if refusal and lacks_reviewer(annotation):
         refusal = _("Nobody reviews their own work. A manager can invite a second person to review, on the Team page.")
+    elif refusal and not has_role(user, annotation.design.project, Role.REVIEWER):
+        refusal = _("This round waits for its reviewer.")
     may = waiting and not refusal
     takes = annotation.reviewer_id == user.pk or (
         not annotation.reviewer_id and Role.REVIEWER in roles_in(user, annotation.design.project)

@@ -1,18 +1,28 @@
-/** The Checks tab: what the server finds wrong with the saved entries, each leading to its place. */
+/** The Checks tab: what the server finds wrong with the entries, each leading to its place. */
 
 import { api } from "../js/http.js";
 import { gettext, interpolate } from "../js/i18n.js";
 import { debounced, fill, h } from "./dom.js";
-import { same } from "./entry.js";
+import { entryLine, same } from "./entry.js";
+import { betweenClicks } from "./focus.js";
 import { bounds } from "./geometry.js";
 import { icon } from "./icons.js";
+import { nameOf } from "./layers.js";
 
 const PAUSE_MS = 350;
 const MOST_ROWS = 200;
 
-/** @param {import("./workspace.js").Workspace} space */
-export function mountChecks(space) {
-  const { page, saves, selection } = space;
+/** @typedef {import("./workspace.js").Workspace} Workspace */
+
+/** Those of the saved entries; null if a later save has overtaken them. @param {Workspace} space */
+async function savedProblems({ page, saves }) {
+  const { version, problems } = await api(page.urls.checks);
+  return version < saves?.version ? null : problems;
+}
+
+/** @param {Workspace} space @param {(space: Workspace) => Promise<any[] | null>} find Gives the errors first. */
+export function mountChecks(space, find = savedProblems) {
+  const { layers, saves, selection } = space;
   const element = h("div", { class: "problems" }, h("p", { class: "hint" }, gettext("Checking…")));
   const tab = space.addTab({ id: "checks", label: gettext("Checks"), element });
   let problems = null;
@@ -20,13 +30,19 @@ export function mountChecks(space) {
 
   function visit(index) {
     at = index;
-    const { entry_ids: entries = [], layer_ids: layers = [], rect } = problems[index];
+    const { entry_ids: entries = [], layer_ids: layerIds = [], rect } = problems[index];
     if (entries.length) space.selectEntries(entries);
-    else space.selectLayers(layers);
+    else space.selectLayers(layerIds);
     const place = bounds([space.selectedRect(), rect].filter((each) => each?.width || each?.height));
     if (place) space.viewport.frame(place, Math.max(1, space.viewport.view.zoom));
     for (const [number, row] of [...element.children].entries()) row.ariaCurrent = number === index || null;
     element.children[index]?.scrollIntoView({ block: "nearest" });
+  }
+
+  function subject(entryId, layerId) {
+    const [entry, layer] = [space.entry(entryId), layers.get(layerId)];
+    if (entry) return entryLine(entry, layers);
+    return layer && [icon(layer.type), h("strong", { class: "truncate" }, nameOf(layer))];
   }
 
   function row({ error, message, entry_ids: [entry] = [], layer_ids: [layer] = [] }, index) {
@@ -35,27 +51,37 @@ export function mountChecks(space) {
       {
         type: "button",
         class: "problem",
+        "aria-current": index === at && "true",
         onclick: () => visit(index),
         onpointerenter: () => selection.hover(entry ? { entry } : { layer }),
         onpointerleave: () => selection.hover(),
       },
       icon(error ? "error" : "warning"),
       h("span", { class: "visually-hidden" }, error ? gettext("Error") : gettext("Warning")),
-      h("span", {}, message),
+      h("span", { class: "about" }, h("span", { class: "strip" }, subject(entry, layer)), message),
     );
   }
 
+  let [asked, shown] = [0, 0];
   async function check() {
-    const reply = await api(page.urls.checks).catch(() => null);
-    if (!reply || reply.version < saves?.version) return;
-    const found = reply.problems.sort((a, b) => Boolean(b.error) - Boolean(a.error));
-    if (same(found, problems)) return;
+    const request = ++asked;
+    const found = await find(space).catch(() => null);
+    if (!found || request < shown) return;
+    shown = request;
+    const changed = !same(found, problems);
+    if (changed) at = -1;
     problems = found;
-    at = -1;
+    draw();
+    if (!changed) return;
     space.problems = new Map();
     for (const problem of problems) {
       for (const id of problem.entry_ids ?? []) space.problems.set(id, [...(space.problems.get(id) ?? []), problem]);
     }
+    tab.setCount(problems.length, problems[0]?.error ? "error" : "warning");
+    space.refresh();
+  }
+
+  const draw = betweenClicks(() => {
     const count = problems.length - MOST_ROWS;
     fill(
       element,
@@ -63,19 +89,18 @@ export function mountChecks(space) {
       count > 0 && h("p", { class: "hint" }, interpolate(gettext("Further problems: %(count)s"), { count })),
       !problems.length && h("p", { class: "hint" }, gettext("The checks find nothing wrong.")),
     );
-    tab.setCount(problems.length, problems[0]?.error ? "error" : "warning");
-    space.refresh();
-  }
+  });
 
   const next = () => {
     tab.show();
     if (problems?.length) visit((at + 1) % problems.length);
   };
   space.keymap.add(gettext("Entries"), [{ keys: ["c"], label: gettext("Next problem"), run: next }]);
-  const checkSoon = debounced(() => saves.state === "saved" && check(), PAUSE_MS);
+  const checkSoon = debounced(() => (!saves || saves.state === "saved") && check(), PAUSE_MS);
   saves?.on("state", checkSoon);
   check();
   return {
+    checkSoon,
     /** Check now, and lead to the first error if there is one. */
     async showErrors() {
       await check();

@@ -75,3 +75,9 @@ export function describe(entry, layers) {
   const title = { group: KINDS.group.name, alignment: `${entry.axis} ${entry.rule}`, position: entry.mode };
   return { title: title[entry.kind], detail };
 }
+
+/** @param {Entry} entry @param {import("./layers.js").Layers} layers */
+export function entryLine(entry, layers) {
+  const { title, detail } = describe(entry, layers);
+  return [chip(entry), h("strong", { class: "truncate" }, title), h("span", { class: "truncate name muted" }, detail)];
+}

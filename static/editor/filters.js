@@ -65,7 +65,10 @@ export function mountEntries(space) {
     eye.setAttribute("aria-pressed", String(space.outlinesHidden));
     hint.hidden = list.order.length > 0;
     if (entries.length) fill(hint, gettext("The switches above hide every entry."));
-    else if (space.editable) fill(hint, gettext("No entries yet. Select a layer and press 1, 2, 3 or 4."));
-    else fill(hint, gettext("This annotation has no entries."));
+    else if (!space.editable) fill(hint, gettext("This annotation has no entries."));
+    else {
+      const suggest = space.page.suggestions && space.keymap.button(gettext("Start from suggestions"), "s");
+      fill(hint, gettext("No entries yet. Select a layer and press 1, 2, 3 or 4."), suggest);
+    }
   });
 }

@@ -121,7 +121,7 @@ export function mountInspector(space, panel) {
       heading(
         chip(first),
         KINDS[first.kind].name,
-        first.suggested && h("span", { class: "badge" }, gettext("Suggested")),
+        first.suggested && h("span", { class: "badge" }, stored ? gettext("From a suggestion") : gettext("Suggested")),
       );
     if (!space.editable || !stored) return fill(body, count === 1 && entryFacts(first));
     const unchanged = made.length === count && made.every((entry, index) => entry === entries[index]);
@@ -149,7 +149,10 @@ export function mountInspector(space, panel) {
     heading(null, gettext("Nothing selected"));
     const tips = [
       [gettext("Take the deepest layer"), `Mod+${gettext("Click")}`],
-      space.editable && [gettext("Make an entry from the selection"), "1–4"],
+      ...Object.entries(space.editable ? KINDS : {}).map(([kind, { name }], index) => [
+        h("span", {}, chip({ kind }), name),
+        String(index + 1),
+      ]),
       space.editable && [gettext("Draw a region"), "r"],
       [gettext("Next entry"), "j"],
       [gettext("Keyboard and mouse"), "?"],

@@ -24,6 +24,12 @@ function mountSubmit(space, checks) {
   };
   async function submit() {
     if (button.disabled) return;
+    const empty = {
+      text: gettext("This annotation has no entries."),
+      label: gettext("Submit anyway"),
+      key: "Mod+Enter",
+    };
+    if (!space.store.all().length && !space.prompt.confirms(empty)) return;
     setBusy(true);
     try {
       await space.settled();
@@ -40,6 +46,7 @@ function mountSubmit(space, checks) {
   button.title = `${label} (${spell("Mod+Enter")})`;
   button.disabled = false;
   button.addEventListener("click", submit);
+  space.store.on("change", () => space.prompt.awaits("Mod+Enter") && space.prompt.close());
   space.keymap.add(gettext("Entries"), [{ keys: ["Mod+Enter"], label, run: submit }]);
 }
 

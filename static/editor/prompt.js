@@ -31,6 +31,14 @@ export class Prompt {
     this.element.hidden = false;
   }
 
+  /** Whether the user has now pressed `key` for the second time; the first time, ask. */
+  confirms(step) {
+    const confirmed = this.awaits(step.key);
+    if (confirmed) this.close();
+    else this.show(step);
+    return confirmed;
+  }
+
   close() {
     this.#open?.onClose?.();
     this.#open = null;

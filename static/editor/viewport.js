@@ -19,6 +19,7 @@ export class Viewport extends Emitter {
   #pointers = new Map();
   #spaceDown = false;
   #moved = false;
+  #above = 0;
   /** The zoom that `reveal` gave up for something large, until the view is moved in another way. */
   #ownZoom = 0;
 
@@ -63,11 +64,15 @@ export class Viewport extends Emitter {
     this.emit("change");
   }
 
-  /** The first view: all of the picture, or the top of a long page at a size that can be read. */
-  home() {
+  /**
+   * The first view: all of the picture, or the top of a long page at a size that can be read.
+   * @param {number} above Screen pixels at the top that a bar hides.
+   */
+  home(above = this.#above) {
+    this.#above = above;
     const across = clamp((this.width - 2 * MARGIN) / this.picture.width, ZOOMS[0], 1);
-    if (this.picture.height * across < 1.6 * this.height) this.frame(this.picture, 1);
-    else this.setView({ x: (this.width - this.picture.width * across) / 2, y: MARGIN, zoom: across });
+    if (this.picture.height * across < 1.6 * this.height) this.frameInContext(this.picture, 1, { above });
+    else this.setView({ x: (this.width - this.picture.width * across) / 2, y: MARGIN + above, zoom: across });
     this.#moved = false;
   }
 

@@ -125,7 +125,7 @@ function mountNotes(space, notes, round) {
   const { mark } = space;
   space.mark = (entry) =>
     board.notes.some((note) => isOpen(note) && note.entry?.id === entry.id)
-      ? { className: "flagged", text: gettext("Flagged") }
+      ? { className: "flagged", text: gettext("Open note") }
       : mark(entry);
   space.refresh();
   if (page.editable && space.selection.empty) goOn();

@@ -1,11 +1,11 @@
 /** A tab of cards, each a change with the notes that it answers, or the notes on one place. */
 
 import { composing, Emitter, fill, h } from "../editor/dom.js";
-import { same } from "../editor/entry.js";
+import { entryLine, same } from "../editor/entry.js";
 import { area, bottom, right } from "../editor/geometry.js";
 import { keyButton } from "../editor/keymap.js";
 import { gettext, interpolate } from "../js/i18n.js";
-import { correctionBox, entryLine, fieldTable } from "./fields.js";
+import { correctionBox, fieldTable } from "./fields.js";
 import { frameWithContext } from "./framing.js";
 
 /** @typedef {import("../editor/entry.js").Entry} Entry */
@@ -150,8 +150,9 @@ export class Board extends Emitter {
     const focused = this.list.contains(document.activeElement) && document.activeElement;
     const cards = this.cards.map((card) => this.#card(card));
     fill(this.list, cards.length ? cards : h("p", { class: "hint" }, this.empty));
-    if (focused) (focused.isConnected ? focused : this.space.viewport.element).focus({ preventScroll: true });
+    // Only the current card shows its reply field, and a hidden one takes no focus.
     this.#showCurrent(false);
+    if (focused) (focused.isConnected ? focused : this.space.viewport.element).focus({ preventScroll: true });
     const open = this.cards.flatMap((card) => card.notes.filter(isOpen).map((note) => ({ card, note })));
     this.tab.setCount(open.length, "warning");
     const pins = open.flatMap(({ card, note }) => {
@@ -222,12 +223,15 @@ export class Board extends Emitter {
       { class: "board-card" },
       title,
       fields,
-      notes.map((note) => this.#thread(note)),
+      notes.map((note) => this.#thread(note, change)),
     );
   }
 
-  /** @param {Note} note */
-  #thread(note) {
+  /** @param {Note} note @param {Change} [change] */
+  #thread(note, change) {
+    const applied = note.correction
+      ? same(note.correction, change?.after)
+      : note.removes && change?.change === "removed";
     const byline = interpolate(gettext("%(author)s, round %(round)s"), {
       author: note.author,
       round: note.round_number,
@@ -239,7 +243,9 @@ export class Board extends Emitter {
       { class: `thread ${isOpen(note) ? "open" : ""}` },
       h("p", { class: "strip" }, h("strong", {}, note.cause_label), h("span", { class: "muted truncate" }, byline)),
       note.text && h("p", { class: "prose" }, note.text),
-      correctionBox(note, this.space.layers),
+      applied
+        ? h("p", { class: "muted" }, gettext("Changed as the correction says"))
+        : correctionBox(note, this.space.layers),
       note.replies.map(({ author, text }) => h("p", { class: "prose reply" }, h("strong", {}, author), " ", text)),
       !isOpen(note) && h("p", { class: "muted" }, resolved),
       this.writes &&

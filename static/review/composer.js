@@ -1,10 +1,11 @@
 /** The form over the canvas in which a reviewer writes a note. */
 
 import { fill, h } from "../editor/dom.js";
+import { entryLine } from "../editor/entry.js";
 import { keyButton } from "../editor/keymap.js";
 import { gettext } from "../js/i18n.js";
 import { textField } from "./board.js";
-import { correctionBox, entryLine } from "./fields.js";
+import { correctionBox } from "./fields.js";
 import { frameWithContext } from "./framing.js";
 
 /** @typedef {import("../editor/entry.js").Entry} Entry */

@@ -1,7 +1,7 @@
 /** Entries and their differences as small tables. */
 
 import { h } from "../editor/dom.js";
-import { chip, describe, isRequired, same } from "../editor/entry.js";
+import { entryLine, isRequired, same } from "../editor/entry.js";
 import { round, size } from "../editor/geometry.js";
 import { nameOf } from "../editor/layers.js";
 import { gettext } from "../js/i18n.js";
@@ -72,12 +72,6 @@ export function fieldTable(fields, layers) {
     h("dd", {}, h("del", {}, fieldText(field, before, layers)), " → ", h("ins", {}, fieldText(field, after, layers))),
   ]);
   return rows.length > 0 && h("dl", { class: "values fields" }, rows);
-}
-
-/** @param {Entry} entry @param {Layers} layers */
-export function entryLine(entry, layers) {
-  const { title, detail } = describe(entry, layers);
-  return [chip(entry), h("strong", { class: "truncate" }, title), h("span", { class: "truncate name muted" }, detail)];
 }
 
 /** What a correction would do. @param {{entry?: Entry, correction?: Entry, removes?: boolean}} note @param {Layers} layers */

@@ -4,6 +4,7 @@ import { fill, h } from "../editor/dom.js";
 import { Workspace } from "../editor/workspace.js";
 import { gettext, interpolate } from "../js/i18n.js";
 import { Board, CHANGES, isOpen } from "./board.js";
+import { showAll } from "./framing.js";
 import { Verdicts } from "./verdicts.js";
 
 const space = await Workspace.open();
@@ -29,7 +30,7 @@ space.mark = ({ id }) => {
   const change = changes.get(id)?.change;
   const flagged = board.notes.some((note) => isOpen(note) && note.entry?.id === id);
   const state = accepted.has(id) ? "accepted" : flagged ? "flagged" : "";
-  const words = [CHANGES[change], { accepted: "✓", flagged: gettext("Flagged") }[state]];
+  const words = [CHANGES[change], { accepted: "✓", flagged: gettext("Open note") }[state]];
   return { className: `${state} ${change ? `change-${change}` : ""}`, text: words.filter(Boolean).join(" ") };
 };
 
@@ -37,7 +38,10 @@ space.on("refresh", () => {
   const counts = { accepted: accepted.size, total: entries.length };
   fill(space.part("status"), interpolate(gettext("%(accepted)s of %(total)s accepted"), counts));
 });
-if (review.refusal) space.part("prompt").after(h("p", { class: "notice" }, review.refusal));
+if (review.refusal) {
+  space.part("prompt").after(h("p", { class: "notice" }, review.refusal));
+  if (space.selection.empty) showAll(space);
+}
 space.refresh();
 if (board.cards.length) board.tab.show();
 verdicts?.start();

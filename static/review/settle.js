@@ -1,13 +1,15 @@
 /** Settling a blind pair: what both say is taken, and the reviewer chooses wherever they differ. */
 
+import { mountChecks } from "../editor/checks.js";
 import { fill, h, svg } from "../editor/dom.js";
 import { enableEditing } from "../editor/editing.js";
-import { classesOf, describe } from "../editor/entry.js";
+import { classesOf, describe, entryLine } from "../editor/entry.js";
 import { recall, remember } from "../editor/storage.js";
 import { Workspace } from "../editor/workspace.js";
+import { api } from "../js/http.js";
 import { gettext, interpolate, ngettext } from "../js/i18n.js";
-import { entryLine, fieldName, fieldText, valuesOf } from "./fields.js";
-import { frameWithContext } from "./framing.js";
+import { fieldName, fieldText, valuesOf } from "./fields.js";
+import { frameWithContext, showAll } from "./framing.js";
 
 /** @typedef {import("../editor/entry.js").Entry} Entry */
 /** @typedef {{first: Entry | null, second: Entry | null, rect: object, fields: import("./fields.js").FieldChange[]}} Row */
@@ -66,9 +68,8 @@ function choose(chosen, pick) {
   keepChoices();
   const next = [...rows.slice(at), ...rows].find((row) => !choiceOf(row));
   if (next) return visit(rows.indexOf(next));
-  space.selection.set();
-  space.viewport.home();
   draw();
+  showAll(space);
 }
 
 function keepChoices() {
@@ -77,7 +78,8 @@ function keepChoices() {
 }
 
 let finishing = false;
-async function finish() {
+/** @param {ReturnType<typeof mountChecks>} checks */
+async function finish(checks) {
   const [open] = undecided();
   if (open) {
     space.notify(gettext("Choose a side for every difference first."), "warning");
@@ -88,7 +90,7 @@ async function finish() {
   await space.settled();
   const reply = await space.ask(`${base}settle/`, { entries: store.all() });
   finishing = Boolean(reply);
-  if (!reply) return;
+  if (!reply) return checks.showErrors();
   remember("localStorage", storageKey, null);
   location.assign(reply.next);
 }
@@ -158,9 +160,11 @@ function draw() {
   if (!settle.may) return;
   const left = interpolate(ngettext("%(count)s difference left", "%(count)s differences left", count), { count });
   const choices = [
-    ...SIDES.map((side, index) => space.keymap.button(settle.authors[index], KEYS[side])),
+    ...SIDES.map((side, index) =>
+      space.keymap.button(interpolate(gettext("Take %(name)s’s"), { name: settle.authors[index] }), KEYS[side]),
+    ),
     rows[at] && either(rows[at]) && space.keymap.button(gettext("Allow both"), "e"),
-    space.keymap.button(gettext("Neither"), "x"),
+    current.length !== 1 && space.keymap.button(gettext("Neither"), "x"),
   ];
   fill(guide, h("span", {}, count ? left : gettext("Nothing is left to choose.")), count > 0 && choices);
 }
@@ -203,7 +207,7 @@ if (settle.may) {
     }),
     { keys: ["e"], label: gettext("Allow both"), when: () => hasRows() && either(rows[at]), run: here(either) },
     { keys: ["x"], label: gettext("Neither"), when: hasRows, run: here(() => null) },
-    { keys: ["Mod+Enter"], label, run: finish },
+    { keys: ["Mod+Enter"], label, run: () => finish(checks) },
   ]);
   space.actions.append(space.keymap.button(label, "Mod+Enter", "primary"));
   space.part("prompt").before(guide);
@@ -212,6 +216,8 @@ if (settle.may) {
     dropped = new Set(kept.dropped);
     store.replace(kept.entries);
   }
+  const checks = mountChecks(space, () => api(`${base}checks/`, { entries: store.all() }));
+  store.on("change", checks.checkSoon);
   store.on("edit", keepChoices);
   if (settle.opens) space.postInTurn(`${base}open/`).catch(space.explain);
 } else if (settle.refusal) space.part("prompt").after(h("p", { class: "notice" }, settle.refusal));

@@ -1,4 +1,4 @@
-/** What a reviewer does to a waiting round: accept, flag, correct, and decide. */
+/** What a reviewer does to a waiting round: accept, note, correct, and decide. */
 
 import { mountChecks } from "../editor/checks.js";
 import { fill, h } from "../editor/dom.js";
@@ -7,9 +7,12 @@ import { same } from "../editor/entry.js";
 import { gettext, interpolate, ngettext } from "../js/i18n.js";
 import { isOpen } from "./board.js";
 import { Composer } from "./composer.js";
-import { frameWithContext } from "./framing.js";
+import { frameWithContext, showAll } from "./framing.js";
 
 /** @typedef {import("./board.js").Card} Card */
+
+const leftToSee = (count) =>
+  interpolate(ngettext("%(count)s left to look at", "%(count)s left to look at", count), { count });
 
 export class Verdicts {
   /** Cards that were looked at and have nothing on the server to show for it, such as a removal. */
@@ -33,9 +36,9 @@ export class Verdicts {
     const step = (by) => () => this.#step(by);
     space.keymap.add(gettext("Reviewing"), [
       { keys: ["a"], label: gettext("Accept and go on"), run: () => this.#acceptCurrent() },
-      { keys: ["Shift+a"], label: gettext("Accept all that is not flagged"), run: () => this.#acceptRest() },
+      { keys: ["Shift+a"], label: gettext("Accept all that has no open note"), run: () => this.#acceptRest() },
       { keys: ["u"], label: gettext("Take the acceptance back"), run: () => this.#mark(this.#chosen(), false) },
-      { keys: ["f"], label: gettext("Flag, with your edit as the correction"), run: () => this.#flag() },
+      { keys: ["f"], label: gettext("Write a note, with your edit as the correction"), run: () => this.#note() },
       { keys: ["j"], repeats: true, run: step(1) },
       { keys: ["k"], repeats: true, run: step(-1) },
       { keys: ["Mod+Enter"], label: gettext("Approve, or return if a note is open"), run: () => this.#decide() },
@@ -48,7 +51,8 @@ export class Verdicts {
       this.#passed.add(board.cards.find(({ notes }) => notes.includes(note)).key);
     });
     space.on("refresh", () => this.#draw());
-    // A deleted entry stays in sight, as a ghost, until it is flagged or brought back.
+    space.selection.on("change", () => space.prompt.awaits("Mod+Enter") && space.prompt.close());
+    // A deleted entry stays in sight, as a ghost, until a note carries that or it is brought back.
     space.store.on("edit", (edits) => {
       for (const { id, after } of edits) {
         if (!after && this.submitted.has(id)) space.ghosts.set(id, this.submitted.get(id));
@@ -109,10 +113,7 @@ export class Verdicts {
     const order = space.tabs.first.order();
     const later = new Set(order.slice(order.indexOf(from) + 1));
     const next = waiting.find((stop) => board.cards.includes(stop) || later.has(stop.entry.id)) ?? waiting[0];
-    if (!next) {
-      space.selection.set();
-      return space.viewport.home();
-    }
+    if (!next) return showAll(space);
     if (board.cards.includes(next)) return board.visit(next);
     space.tabs.show("entries");
     space.selectEntries([next.entry.id]);
@@ -178,7 +179,7 @@ export class Verdicts {
     this.space.notify(gettext("Press F to attach your edit to a note, or undo it."), "warning");
   }
 
-  #flag() {
+  #note() {
     const { space } = this;
     const { entries, layers } = space.selection;
     const id = entries.find((each) => this.isEdited(each)) ?? this.#edited()[0] ?? entries[0];
@@ -204,6 +205,7 @@ export class Verdicts {
     if ((subject.correction || subject.removes) && same(space.store.get(id), subject.correction)) {
       space.ghosts.delete(id);
       space.store.replace([...space.store.all().filter((each) => each.id !== id), ...(entry ? [entry] : [])]);
+      if (!this.#edited().length) space.store.history = { done: [], undone: [] };
     }
     this.composer.close();
     board.put(note);
@@ -223,9 +225,19 @@ export class Verdicts {
     // A note that was just resolved or reopened decides between the two verdicts.
     await this.space.settled();
     const verdict = step ?? (this.board.notes.some(isOpen) ? "return" : "approve");
-    const reply = await this.#post(verdict).catch(this.space.explain);
+    const sure = verdict !== "approve" || this.#sureToApprove();
+    const reply = sure && (await this.#post(verdict).catch(this.space.explain));
     if (reply) return location.assign(reply.next);
     this.#deciding = false;
+  }
+
+  /** Only a manager can take an approval back, and the next review opens under the same key. */
+  #sureToApprove() {
+    const count = this.#waiting().length;
+    return (
+      !count ||
+      this.space.prompt.confirms({ text: leftToSee(count), label: gettext("Approve anyway"), key: "Mod+Enter" })
+    );
   }
 
   #draw() {
@@ -239,7 +251,6 @@ export class Verdicts {
       space.keymap.button(verdict, "Mod+Enter", "primary"),
     );
     const count = this.#waiting().length;
-    const left = interpolate(ngettext("%(count)s left to look at", "%(count)s left to look at", count), { count });
     const done = open.length ? gettext("All seen. Return it with your notes.") : gettext("All seen. Approve it.");
     if (this.#edited().length) {
       return fill(
@@ -251,9 +262,9 @@ export class Verdicts {
     }
     fill(
       this.guide,
-      h("span", {}, count ? left : done),
-      count > 0 && space.keymap.button(gettext("Accept"), "a"),
-      space.keymap.button(gettext("Flag"), "f"),
+      h("span", {}, count ? leftToSee(count) : done),
+      count > 0 && space.keymap.button(gettext("Accept this"), "a"),
+      space.keymap.button(gettext("Write a note"), "f"),
       count > 1 && space.keymap.button(gettext("Accept the rest"), "Shift+a"),
     );
   }

@@ -156,6 +156,7 @@ TABLE = [
     # Designs
     *may(STAFF, "GET +design-list +dashboard design-detail api-design design-actions +design-timeline api-flag-list"),
     *may(STAFF, "GET +design-image +design-layers design-thumbnail api-layers api-collection-list"),
+    *may(STAFF, "GET dashboard-rounds", data={"cause": "type_or_props"}),
     *may(STAFF, "POST api-members api-alignment", data=PLACE),
     *may(MANAGERS, "POST +design-change", data=lambda ids: {"change": "delete", "all": True, "designs": [ids.design]}),
     *may(IN_THE_FLOW, "POST +design-withdraw", data=REASON),

@@ -199,7 +199,7 @@ def test_a_reply_that_comes_while_a_row_is_held_down_does_not_swallow_the_click(
     editor.row("new").hover()
     editor.page.mouse.down()
     checks.release()
-    expect(editor.page.locator(".problem .error")).to_have_count(1)
+    expect(editor.page.locator(".count.error")).to_be_visible()
     editor.page.mouse.up()
     editor.expect_selected("button")
     expect(editor.row("empty").locator(".error")).to_be_visible()

@@ -11,7 +11,7 @@ from annotator.design.layers import Layer
 from annotator.models import Annotation
 from review.actions.rounds import submit, withdraw_submission
 from tests import samples
-from tests.editing import SAVES, Editor, Held, told
+from tests.editing import Editor, Held, told
 from tests.processes import kill
 
 pytestmark = pytest.mark.slow
@@ -143,8 +143,10 @@ def test_undo_leaves_alone_what_another_tab_changed_since(edit):
 
 def test_a_save_that_a_proxy_turns_away_for_now_is_tried_again(edit):
     editor = edit()
-    editor.page.route(SAVES, lambda route: route.fulfill(status=429), times=1)
+    held = Held(editor.page)
     make_group(editor, HEADER)
+    held.next().fulfill(status=429)
+    held.release()
     assert tops(editor.saved()) == [0]
 
 
@@ -185,8 +187,10 @@ def test_a_save_that_arrives_after_the_submission_is_refused_and_kept(edit, cast
     assert tops(editor.saved()) == [0, 76]
 
 
-def test_submitting_waits_for_the_last_save(edit):
+def test_submitting_asks_when_there_are_no_entries_and_waits_for_the_last_save(edit):
     editor = edit()
+    editor.press("Control+Enter")
+    expect(editor.page.get_by_role("button", name="Submit anyway")).to_be_visible()
     held = Held(editor.page)
     make_group(editor, HEADER)
     editor.press("Control+Enter")

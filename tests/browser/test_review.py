@@ -80,10 +80,12 @@ def test_three_rounds_with_three_accounts(cast, project, make_annotation, open_p
     # The author takes the correction with one key, and answers the other note.
     from_inbox(author, "returned")
     expect(author.get_by_role("button", name="Accept the correction")).to_be_visible()
-    press(author, "a")
+    resolving = Held(author, "**/resolve/")
+    press(author, "a", "w")
+    author.keyboard.type("Removed")
+    resolving.release()
     expect(author.get_by_text("Resolved by annotator")).to_be_visible()
-    press(author, "w")
-    author.keyboard.type("Removed it")
+    author.keyboard.type(" it")
     press(author, "Enter")
     expect(author.locator(".reply")).to_contain_text("Removed it")
     press(author, "Delete")
@@ -181,6 +183,11 @@ def test_a_reviewer_settles_a_pair_and_a_reload_keeps_the_choices(cast, project,
     page.reload()
     expect(answered(page).get_by_text("2 differences left")).to_be_visible()
     press(page, "x", "e")
+    page.get_by_role("tab", name="Entries").click()
+    page.get_by_role("tree", name="Entries").locator("[data-id=group-1] .title").click()
+    press(page, "2", "Escape", "Control+Enter")
+    expect(page.locator(".problem[aria-current]")).to_contain_text(re.compile("Group.*says the same"))
+    press(answered(page), "Control+z")
     decide(page)
 
     settled = {entry.type or entry.kind: entry for entry in Round.objects.for_release(project).get().get_entries()}
@@ -196,6 +203,8 @@ def test_a_verdict_waits_for_the_note_that_was_just_resolved(cast, draft, open_p
     held = Held(page, "**/resolve/")
     press(page, "n", "e", "Control+Enter")
     held.wait().release()
+    # Entries that were never looked at take a second word.
+    page.get_by_role("button", name="Approve anyway").click()
     expect(page.get_by_role("heading", name="Inbox")).to_be_visible()
     assert fresh(draft).state == "approved"
 
