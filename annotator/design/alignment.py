@@ -48,9 +48,10 @@ def fit_boxes(rect: Rect, children: list[Rect], axis: Axis | None = None) -> Fit
     lead, trail, spaces = found[0][0] - start, end - found[-1][1], gaps(found)
     slack = max(4.0, 0.02 * (end - start))
     # In a flat tree the children are loose parts, of which only the widest gaps are the container's.
-    spaces = [space for space in spaces if space * 2 >= max(spaces)]
+    widest = max(spaces, default=0)
+    spaces = [space for space in spaces if space * 2 >= widest]
     gap, edge = fmean(spaces or [0]), (lead + trail) / 2
-    even = bool(spaces) and max(spaces) - min(spaces) <= max(2 * slack, 0.25 * gap)
+    even = bool(spaces) and widest - min(spaces) <= max(2 * slack, 0.25 * gap)
     balanced = abs(lead - trail) <= slack
     spread = even and gap > slack
 

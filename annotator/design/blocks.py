@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import islice, pairwise
 from statistics import fmean
 
 from annotator.design.entries import Axis
@@ -141,8 +141,9 @@ def _is_folder(layer: Layer, box: Rect, tree: LayerTree) -> bool:
     if layer.layout or layer.type == "instance":
         return False
     own = tree.members_under([layer.id])
-    strangers = sum(share(tree.painting[other], box) < 0.5 for other in tree.members_in(box) - own)
-    return strangers >= max(2, len(own) / 2)
+    needed = max(2, (len(own) + 1) // 2)
+    others = islice((other for other in tree.inside(box) if other not in own), needed + NEIGHBOURS)
+    return sum(share(tree.painting[other], box) < 0.5 for other in others) >= needed
 
 
 def _join_drawings(blocks: list[Block]) -> list[Block]:
@@ -180,17 +181,15 @@ def _nest(blocks: list[Block]) -> list[Block]:
         return blocks
     rects = [block.rect for block in blocks]
     pairs = [(one, other) for one, other in meeting(rects, rects, NEIGHBOURS) if one != other]
+    bare = {index: block.paint for index, block in enumerate(blocks) if block.is_surface and not block.children}
+    sizes = [(rect.area, -index) for index, rect in enumerate(rects)]
     hosts: dict[int, int] = {}
     for guest, host in pairs:
-        paint = blocks[host].paint
         if (
-            paint
-            and blocks[host].is_surface
-            and not blocks[host].children
+            (paint := bare.get(host))
             and (host < guest or not (paint.style.fill or paint.image))
-            and (rects[host].area, -host) > (rects[guest].area, -guest)
+            and sizes[host] > sizes[guest]
             and share(rects[host], rects[guest]) >= INSIDE_SHARE
-            and (guest not in hosts or host > hosts[guest] or rects[hosts[guest]].contains(rects[host]))
         ):
             hosts[guest] = host
     depths: dict[int, int] = {}
@@ -199,8 +198,8 @@ def _nest(blocks: list[Block]) -> list[Block]:
             hosts[guest] = hosts[hosts[guest]]
         depths[guest] = depths.get(hosts[guest], 0) + 1
     for later, earlier in pairs:
-        if later > earlier and hosts.get(later) == hosts.get(earlier) and _lies_over(blocks[later], blocks[earlier]):
-            blocks[later].floating = True
+        if later > earlier and hosts.get(later) == hosts.get(earlier):
+            blocks[later].floating = blocks[later].floating or _lies_over(blocks[later], blocks[earlier])
     guests = defaultdict(list)
     for index, block in enumerate(blocks):
         guests[hosts.get(index)].append(block)

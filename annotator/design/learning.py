@@ -40,17 +40,27 @@ class Lessons:
         self._by_source: Mapping[str, list[Lesson]] = defaultdict(list)
         for lesson in lessons:
             self._by_source[lesson.source].append(lesson)
+        self._winners: dict[tuple[int, str, bytes], Lesson | None] = {}
 
     def about(self, layer: Layer, library: Library) -> Lesson | None:
-        if not (lessons := self._by_source.get(source_of(layer))):
+        if not (lessons := self._by_source.get(source := source_of(layer))):
             return None
-        usable = [one for one in lessons if not one.type or library.component(one.type) or library.dropped(one.type)]
-        variant = variant_of(layer)
-        voters = [lesson for lesson in usable if lesson.variant == variant] or usable
-        if not voters:
-            return None
-        winner = Counter(lesson.type for lesson in voters).most_common(1)[0][0]
-        return next(lesson for lesson in voters if lesson.type == winner)
+        # A common source has thousands of lessons, and a design may have hundreds of its instances.
+        key = id(library), source, msgspec.json.encode(variant := variant_of(layer))
+        if key not in self._winners:
+            self._winners[key] = _winner(lessons, variant, library)
+        return self._winners[key]
+
+
+def _winner(lessons: list[Lesson], variant: dict[str, Any], library: Library) -> Lesson | None:
+    types = {lesson.type for lesson in lessons}
+    known = {name for name in types if not name or library.component(name) or library.dropped(name)}
+    usable = [lesson for lesson in lessons if lesson.type in known]
+    voters = [lesson for lesson in usable if lesson.variant == variant] or usable
+    if not voters:
+        return None
+    winner = Counter(lesson.type for lesson in voters).most_common(1)[0][0]
+    return next(lesson for lesson in voters if lesson.type == winner)
 
 
 def source_of(layer: Layer) -> str:

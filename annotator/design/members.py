@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import Any
 
 from annotator.design.entries import Entry
 from annotator.design.geometry import Rect
@@ -12,6 +13,7 @@ INSIDE_SHARE = 0.9
 RECT_SLACK = 0.5
 PAINTING_TYPES = frozenset({"text", "shape", "image"})
 CROWDED_BAND = 200
+PILED_BAND = 1000
 
 Members = frozenset[str]
 Row = tuple[float, float, float, float, float, float, float, str]
@@ -73,24 +75,33 @@ class LayerTree:
 
     def members_in(self, rect: Rect) -> Members:
         """The painting layers with at least 90% of their box inside the rect."""
+        return frozenset(self.inside(rect))
+
+    def inside(self, rect: Rect) -> Iterator[str]:
+        """The same one by one, for those who can stop early."""
         left, top = rect.x - RECT_SLACK, rect.y - RECT_SLACK
         right, bottom = rect.right + RECT_SLACK, rect.bottom + RECT_SLACK
-        # A box that is 90% inside has its centre inside, which rules most layers out cheaply.
-        rows, first, last = _between(self._downwards, top, bottom)
-        if last - first > CROWDED_BAND:
-            rows, first, last = min((rows, first, last), _between(self._across, left, right), key=lambda b: b[2] - b[1])
-        return frozenset(
-            layer_id
-            for middle, centre, x0, y0, x1, y1, needed, layer_id in rows[first:last]
-            if left <= centre <= right
-            and (
+        for middle, centre, x0, y0, x1, y1, needed, layer_id in self._near(left, top, right, bottom):
+            if left <= centre <= right and (
                 (left <= x0 and top <= y0 and x1 <= right and y1 <= bottom)
                 or (
                     top <= middle <= bottom
                     and (min(x1, right) - max(x0, left)) * (min(y1, bottom) - max(y0, top)) >= needed
                 )
-            )
-        )
+            ):
+                yield layer_id
+
+    def _near(self, left: float, top: float, right: float, bottom: float) -> Iterable[Row]:
+        """A box that is 90% inside has its centre inside, which rules most layers out cheaply."""
+        rows, first, last = _between(self._downwards, top, bottom)
+        if last - first > CROWDED_BAND:
+            rows, first, last = min((rows, first, last), _between(self._across, left, right), key=lambda b: b[2] - b[1])
+        if last - first <= PILED_BAND:
+            return rows[first:last]
+        # In a pile all centres are together. Such a box also has its core inside.
+        rows, first, last = _between(self._downwards, top, bottom)
+        x0, y0, x1, y1 = self._cores[:, first:last]
+        return map(rows.__getitem__, first + ((x0 >= left) & (y0 >= top) & (x1 <= right) & (y1 <= bottom)).nonzero()[0])
 
     @cached_property
     def _downwards(self) -> Index:
@@ -105,6 +116,15 @@ class LayerTree:
     def _across(self) -> Index:
         rows = sorted(self._downwards[1], key=lambda row: row[1])
         return [row[1] for row in rows], rows
+
+    @cached_property
+    def _cores(self) -> Any:
+        """The four edges of each box, moved inwards by a little more than it may have outside."""
+        import numpy as np
+
+        x0, y0, x1, y1 = np.array([row[2:6] for row in self._downwards[1]]).T
+        across, down = (1.01 - INSIDE_SHARE) * (x1 - x0), (1.01 - INSIDE_SHARE) * (y1 - y0)
+        return np.array([x0 + across, y0 + down, x1 - across, y1 - down])
 
 
 def _between(index: Index, start: float, end: float) -> tuple[list[Row], int, int]:

@@ -1,14 +1,17 @@
 """Copying the entries of one row or card to those that are built like it."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from functools import lru_cache
+from itertools import islice
 from uuid import uuid4
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from annotator.design import limits
+from annotator.design.blocks import NEIGHBOURS
 from annotator.design.entries import Entry
 from annotator.design.geometry import EMPTY, Rect, bounds
 from annotator.design.layers import Layer
@@ -18,6 +21,9 @@ from annotator.design.spacing import runs, share
 
 LIKENESS = 0.7
 NEAR = 2.0
+LONGEST_TEXT = 4000
+MOST_LAYERS = 3
+"""A unit with more than this many times the layers of another is far from like it."""
 
 
 class Copy(Struct):
@@ -69,7 +75,8 @@ def apply_to_similar(layer_ids: list[str], entries: list[Entry], tree: LayerTree
 def _candidates(selected: list[Layer], tree: LayerTree) -> Iterator[tuple[_Unit, list[_Unit]]]:
     if not selected or any(layer is tree.root for layer in selected):
         return
-    loose = _loose_unit(bounds(tree.boxes[layer.id] for layer in selected), tree)
+    rect = bounds(tree.boxes[layer.id] for layer in selected)
+    loose = _loose_unit(rect, tree.inside(rect), tree)
     if len(selected) > 1 or (not selected[0].children and len(loose.layers) > 1):
         yield loose, list(_shifted(loose, tree))
     for layer in (selected[0], *tree.ancestors(selected[0].id)):
@@ -88,9 +95,9 @@ def _tree_unit(layer: Layer, tree: LayerTree) -> _Unit:
     return _Unit(tree.boxes[layer.id], [layer], [below for below in layer.walk() if below.id in tree.boxes])
 
 
-def _loose_unit(rect: Rect, tree: LayerTree) -> _Unit:
+def _loose_unit(rect: Rect, members: Iterable[str], tree: LayerTree) -> _Unit:
     """What paints in a region, whatever the tree says, from left to right and then downwards."""
-    layers = [tree.layers[member] for member in sorted(tree.members_in(rect))]
+    layers = [tree.layers[member] for member in sorted(members)]
     boxes = [tree.boxes[layer.id] for layer in layers]
     front = [index for index, box in enumerate(boxes) if share(box, rect) < 0.5]
     lines = {
@@ -105,28 +112,43 @@ def _shifted(source: _Unit, tree: LayerTree) -> Iterator[_Unit]:
     """The region moved to wherever a layer like its first lies, in the same row or column or at the same size."""
     if not source.layers:
         return
-    anchor = source.layers[0]
+    anchor, last = source.layers[0], max(source.layers, key=lambda layer: tree.boxes[layer.id].right)
     box, used = tree.boxes[anchor.id], {layer.id for layer in source.layers}
+    tried: Counter[tuple[float, float]] = Counter()
     for layer_id, other in sorted(tree.painting.items(), key=lambda item: (item[1].y, item[1].x)):
         dx, dy = other.x - box.x, other.y - box.y
         placed = min(abs(dx), abs(dy)) <= NEAR if anchor.type == "text" else abs(other.width - box.width) <= NEAR
         if layer_id in used or not placed or abs(other.height - box.height) > NEAR:
             continue
         if tree.layers[layer_id].type == anchor.type and share(source.rect.moved(dx, dy), source.rect) < 0.25:
-            unit = _loose_unit(_widened(source.rect.moved(dx, dy), source, tree), tree)
-            if used.isdisjoint(layer.id for layer in unit.layers) and _paired(source, unit, tree):
-                used.update(layer.id for layer in unit.layers)
+            tried[spot := (dx // box.width, dy // box.height)] += 1
+            if tried[spot] > NEIGHBOURS:
+                continue
+            rect = _widened(source.rect.moved(dx, dy), source, last, tree)
+            members = _unused(rect, used, len(source.layers), tree)
+            if members and _paired(source, unit := _loose_unit(rect, members, tree), tree):
+                used.update(members)
                 yield unit
 
 
-def _widened(rect: Rect, source: _Unit, tree: LayerTree) -> Rect:
+def _unused(rect: Rect, used: set[str], count: int, tree: LayerTree) -> list[str]:
+    """The region's members; none if one is used, or if they are too many or too few to be like `count` layers."""
+    members: list[str] = []
+    for member in tree.inside(rect):
+        if member in used or len(members) > MOST_LAYERS * count:
+            return []
+        members.append(member)
+    return members if 2 * min(len(members), count) / (len(members) + count) >= LIKENESS else []
+
+
+def _widened(rect: Rect, source: _Unit, last: Layer, tree: LayerTree) -> Rect:
     """A region that ends with a text ends where that text does, which differs from row to row."""
-    last = max(source.layers, key=lambda layer: tree.boxes[layer.id].right)
     if last.type != "text":
         return rect
     start = tree.boxes[last.id].x - source.rect.x + rect.x
-    reach = Rect(start - NEAR, rect.y, tree.root.rect.width, rect.height)
-    ends = [box.right for box in map(tree.painting.__getitem__, tree.members_in(reach)) if box.x <= start + NEAR]
+    reach = Rect(start - NEAR, rect.y, min(tree.root.rect.width, LONGEST_TEXT), rect.height)
+    starting = (box.right for box in map(tree.painting.__getitem__, tree.inside(reach)) if box.x <= start + NEAR)
+    ends = list(islice(starting, MOST_LAYERS * len(source.layers)))
     return Rect(rect.x, rect.y, max(ends) - rect.x, rect.height) if ends else rect
 
 

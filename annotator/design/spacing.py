@@ -8,6 +8,7 @@ from annotator.design.geometry import Rect
 
 TOUCH = 2.0
 """Boxes that overlap by no more than this still count as following one another."""
+PILE_REACH = 16
 
 Run = tuple[float, float, list[int]]
 """A start and an end along an axis, and the boxes between them, by index."""
@@ -43,7 +44,11 @@ def gaps(found: Sequence[Run]) -> list[float]:
 
 def share(part: Rect, of: Rect) -> float:
     """How much of the second box the first covers."""
-    return of.cut(part).area / of.area if of.area else 0.0
+    # Written out, since it is asked of every pair of boxes that meet.
+    x, y, right, bottom = part.x, part.y, part.x + part.width, part.y + part.height
+    width = min(of.x + of.width, right) - (of.x if of.x > x else x)
+    height = min(of.y + of.height, bottom) - (of.y if of.y > y else y)
+    return width * height / area if width > 0 and height > 0 and (area := of.width * of.height) else 0.0
 
 
 def meeting(these: Sequence[Rect], those: Sequence[Rect], most: int | None = None) -> Iterator[tuple[int, int]]:
@@ -53,14 +58,21 @@ def meeting(these: Sequence[Rect], those: Sequence[Rect], most: int | None = Non
     import numpy as np
     import shapely
 
-    first, second = (
-        shapely.box(*zip(*((rect.x, rect.y, rect.right, rect.bottom) for rect in rects), strict=True))
-        for rects in (these, those)
+    ours, theirs = (
+        np.array([(r.x, r.y, r.right, r.bottom) for r in rects], float).T.copy() for rects in (these, those)
     )
-    index = shapely.STRtree(second)
-    for one, box in enumerate(first):
-        others = index.query(box)
-        if most and len(others) > most:
-            others = others[np.argpartition(abs(others - one), most)[:most]]
+    index, piled = shapely.STRtree(shapely.box(*theirs)), False
+    for one, box in enumerate(shapely.box(*ours)):
+        if most and piled:
+            # The index would list the whole pile for each box of it, while the nearest are close by in the order.
+            start = max(0, one - PILE_REACH * most)
+            left, top, right, bottom = ours[:, one]
+            x0, y0, x1, y1 = theirs[:, start : one + PILE_REACH * most + 1]
+            others = start + np.flatnonzero((x0 <= right) & (y0 <= bottom) & (x1 >= left) & (y1 >= top))
+            piled = len(others) > most
+        if not piled:
+            others = index.query(box)
+        if most and (piled := len(others) > most):
+            others = others[np.argpartition(abs(others - one + 0.25), most)[:most]]
         for other in sorted(others.tolist()):
             yield one, other

@@ -23,21 +23,26 @@ BAR = 100
 """On a page no wider than a phone, a band no higher than this along the bottom stays in view."""
 PILE = 48
 """More wordless shapes than this lying over each other are an illustration."""
+MEMBERS_A_LAYER = 50
+FREE_MEMBERS = 100_000
+"""Suggesting stops past both. Only a pile, where each region holds nearly all layers, comes near them."""
 PANELS = frozenset({"Dialog", "Drawer", "Modal", "Popover", "Popup", "Tooltip"})
 """Types that position themselves."""
 
 
 def suggest(tree: LayerTree, library: Library, lessons: Lessons | None = None) -> list[Entry]:
     """In reading order, outer before inner. The same suggestion always has the same id."""
-    found = _propose(tree, library, lessons or Lessons())
-    return as_suggestions(found, tree)[: limits.ENTRIES]
+    return as_suggestions(_propose(tree, library, lessons or Lessons()), tree)
 
 
 def as_suggestions(entries: Iterable[Entry], tree: LayerTree) -> list[Entry]:
     """The entries that have members, one for each kind and set of members, with ids made from those."""
     suggestions: dict[str, Entry] = {}
+    room = max(FREE_MEMBERS, MEMBERS_A_LAYER * len(tree.painting))
     for entry in entries:
         members = tree.members(entry)
+        if (room := room - len(members)) < 0 or len(suggestions) == limits.ENTRIES:
+            break
         if members and tree.painting.keys() >= members:
             key = suggestion_id(entry.kind, members)
             suggestions.setdefault(key, msgspec.structs.replace(entry, id=key, suggested=True))
@@ -98,7 +103,8 @@ def _propose(tree: LayerTree, library: Library, lessons: Lessons) -> Iterator[En
     panels = {block for block, _parent, guess in found if guess and guess.type in PANELS}
     # A table's rows and its column of checkboxes are the library's; only the controls in its cells are the page's.
     in_tables = {part for block, _, guess in found if guess and guess.type == "Table" for part in block.walk()}
-    piled = Counter(parent for block, parent, _guess in found if block.floating and not block.texts)
+    floating = Counter(parent for block, parent, _guess in found if block.floating and not block.texts)
+    piled: set[Block] = set()
     yield from _container(root)
     for block, parent, guess in found:
         if guess and not library.dropped(guess.type) and not (block in in_tables and guess.type == "Checkbox"):
@@ -106,7 +112,8 @@ def _propose(tree: LayerTree, library: Library, lessons: Lessons) -> Iterator[En
             yield _entry("component", rect, member_ids=ids, type=guess.type, props=guess.props)
         if block in in_tables or block in panels or (len(block.children) == 1 and block.children[0] in panels):
             continue
-        if piled[parent] > PILE and not block.texts:
+        if parent in piled or (floating[parent] > PILE and not block.texts):
+            piled.add(block)
             continue
         name = guess.type if guess else ""
         if mode := "fixed" if name in ("FloatButton", "FloatingBubble") else _mode(block, parent, root):

@@ -1,3 +1,4 @@
+import random
 from fractions import Fraction
 
 import pytest
@@ -94,3 +95,11 @@ def test_a_region_in_a_crowded_row_holds_only_its_own_layers():
     cells = [sketches.shape((10 * x, 10 * y, 8, 8), id=f"{x},{y}") for x in range(500) for y in range(3)]
     tree = sketches.page(*cells, width=5000)
     assert tree.members_in(Rect(70, 10, 18, 8)) == {"7,1", "8,1"}
+
+
+def test_members_in_a_pile_follow_the_same_rules():
+    chance = random.Random(0)
+    boxes = [(chance.randint(0, 20), chance.randint(0, 20), *chance.choices(range(50, 80), k=2)) for _ in range(1100)]
+    tree = tree_of(*(layer(str(number), *box) for number, box in enumerate(boxes)))
+    for box in boxes[:4]:
+        assert tree.members_in(Rect(*box)) == members_by_the_rules(tree, Rect(*box)) != set()

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,6 +12,7 @@ from annotator.design.learning import Lessons, learn
 from annotator.design.library import NO_LIBRARY, builtin_library
 from annotator.design.matching import Counts
 from annotator.design.similar import apply_to_similar
+from annotator.design.spacing import meeting
 from annotator.design.suggestions import guess_component, still_open, suggest
 from annotator.design.vocabulary import type_named
 from bench.suggestions import SPLITS, group_counts, load
@@ -222,3 +225,28 @@ def test_a_pile_of_wordless_shapes_is_an_illustration_and_gets_no_positions():
         return sum(entry.kind == "position" for entry in suggest(tree, builtin_library("antd")))
 
     assert (positions(3), positions(90)) == (2, 0)
+
+
+def pile(count):
+    chance = random.Random(0)
+    return [shape([*chance.choices(range(200), k=2), *chance.choices(range(200, 400), k=2)]) for _ in range(count)]
+
+
+def test_nothing_inside_a_pile_is_suggested_and_what_follows_it_is():
+    below = frame((0, 700, 200, 32), button("Yes", 0, 700), button("No", 100, 700), layout={})
+    tree = page(frame((0, 0, 600, 600), *pile(600), fill="#fff"), below, height=800)
+    assert [entry.rect for entry in of_kind("group", tree)] == [tree.root.rect, Rect(0, 0, 600, 600), below.rect]
+
+
+def test_suggestions_for_a_pile_of_cards_list_no_more_members_than_it_warrants():
+    cards = [frame((x, 0, 200, 40), text("A", x, 0), text("B", x + 100, 0), fill="#fff") for x in range(500)]
+    tree = page(*cards)
+    assert 90_000 < sum(len(tree.members(entry)) for entry in suggest(tree, ANTD)) <= 100_000
+
+
+def test_in_a_pile_each_box_meets_its_nearest_by_order():
+    rects = [each.rect for each in pile(300)] + [Rect(900 + 5 * step, 0, 8, 8) for step in range(100)]
+    random.Random(0).shuffle(rects)
+    touching = [[at for at, other in enumerate(rects) if rect.grown(0.1).cut(other).area] for rect in rects]
+    nearest = [sorted(found, key=lambda at: (abs(at - one), at))[:4] for one, found in enumerate(touching)]
+    assert list(meeting(rects, rects, 4)) == [(one, at) for one, found in enumerate(nearest) for at in sorted(found)]
