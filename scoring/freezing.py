@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
 from itertools import islice
-from typing import Any
+from typing import NamedTuple
 
 import msgspec
 from django.db.models import QuerySet
@@ -17,21 +18,60 @@ from annotator.design.entries import KIND_NAMES, KINDS
 from annotator.design.errors import InputError
 from annotator.design.ids import id_key
 from annotator.design.reference import ARRAYS, compile_reference
-from annotator.models import Design, Project, Tag
+from annotator.models import Design, DesignVersion, LibraryVersion, Project, Tag
 from review.models import Round
 from scoring.models import FrozenDesign, Reference, Release
 
 COMPILED_AT_ONCE = 100
-FROZEN_FIELDS = [
-    *(f"reference__{name}" for name in ("digest", "counts", "left_out")),
-    *(f"annotation__design__{name}" for name in ("key", "name", "library", "source", "source_url", "collection__name")),
-    *(
-        f"{version}__{name}"
-        for version in ("design_version", "annotation__design__version")
-        for name in ("layers", "image", "assets", "missing_assets")
-    ),
-]
-"""All that freezing and its preview read of a round."""
+DESIGN_FIELDS = ("id", "key", "name", "library", "source", "source_url", "collection__name")
+COPIED_FIELDS = (
+    *("design_id", "round_id", "key", "name", "collection"),
+    *("source", "source_url", "tags", "model_labelled", "reference"),
+)
+
+
+class Version(NamedTuple):
+    id: int
+    layers: str
+    image: str
+    assets: dict[str, str]
+    missing_assets: int
+
+
+class Compared(NamedTuple):
+    """What can differ between two releases."""
+
+    design_id: int
+    key: str
+    reference: str
+    design_version_id: int
+    image: str
+    library_version_id: int | None
+    tags: dict[str, str]
+
+
+class Approved(Struct, kw_only=True):
+    """A design as it would be frozen. A preview reads thousands, which as models would take several times as long."""
+
+    design_id: int
+    round_id: int
+    key: str
+    name: str
+    collection: str
+    source: str
+    source_url: str
+    tags: dict[str, str]
+    model_labelled: list[str]
+    library: LibraryVersion | None
+    version: Version
+    outdated: bool
+    reference: str
+    counts: dict[str, list[int]]
+    left_out: int
+
+    def compared(self) -> Compared:
+        version, library = self.version, self.library.pk if self.library else None
+        return Compared(self.design_id, self.key, self.reference, version.id, version.image, library, self.tags)
 
 
 class Changes(Struct):
@@ -119,46 +159,67 @@ def _compile(approved: Round, put: blobs.Put) -> Reference:
     return Reference(round=approved, digest=digest, counts=counts, left_out=left_out)
 
 
-def frozen_designs(project: Project, rounds: QuerySet[Round]) -> list[FrozenDesign]:
-    """Unsaved rows in the order of their ids. The rounds are read at one moment and compiled if they need it."""
-    related = rounds.select_related(
-        "annotation__design__collection", "annotation__design__version", "design_version", "reference"
-    )
-    approved = list(related.only(*FROZEN_FIELDS))
-    tags = defaultdict(list)
-    tagged = Tag.objects.filter(design__project=project)
-    for tag in tagged.values_list("design", "name", "value", "model_labelled", named=True):
-        tags[tag.design].append(tag)
-    libraries = {
-        name: current_version(project, name) for name in {each.annotation.design.library for each in approved} if name
-    }
-    rows = []
-    for each in approved:
-        if not hasattr(each, "reference"):
-            _store_references([each.pk])
-            each.reference = Reference.objects.get(round=each)
-        design, library = each.annotation.design, libraries.get(each.annotation.design.library)
-        # A later version with the same layers has only gained its image or assets.
-        latest = design.version
-        version = latest if latest and latest.layers == each.design_version.layers else each.design_version
-        row = FrozenDesign(
-            design=design,
-            round=each,
-            design_version=version,
-            library_version=library,
-            key=design.key,
-            name=design.name,
-            collection=design.collection.name if design.collection else "",
-            source=design.source,
-            source_url=design.source_url,
-            tags={tag.name: tag.value for tag in tags[design.pk]},
-            model_labelled=sorted(tag.name for tag in tags[design.pk] if tag.model_labelled),
-            image=version.image,
-            reference=each.reference.digest,
+def approved_designs(project: Project, rounds: QuerySet[Round]) -> list[Approved]:
+    """In the order of their ids. The rounds are read at one moment and compiled if they need it."""
+    rows = list(
+        rounds.values_list(
+            "pk",
+            *(f"reference__{name}" for name in ("digest", "counts", "left_out")),
+            *(f"annotation__design__{name}" for name in DESIGN_FIELDS),
+            *(
+                f"{path}__{name}"
+                for path in ("design_version", "annotation__design__version")
+                for name in Version._fields
+            ),
         )
-        row.content = sha256(msgspec.json.encode([row.digests(), library and library.digest], order="deterministic"))
-        rows.append(row)
-    return sorted(rows, key=lambda row: row.key)
+    )
+    tags: dict[int, dict[str, str]] = defaultdict(dict)
+    model_labelled = defaultdict(list)
+    tagged = Tag.objects.filter(design__project=project).values_list("design", "name", "value", "model_labelled")
+    for design, name, value, by_model in tagged:
+        tags[design][name] = value
+        model_labelled[design] += [name] * by_model
+    library_named = cache(partial(current_version, project))
+    found = []
+    for pk, reference, counts, left_out, design, key, name, library, source, url, collection, *versions in rows:
+        if reference is None:
+            _store_references([pk])
+            reference, counts, left_out = Reference.objects.values_list("digest", "counts", "left_out").get(pk=pk)
+        approved, latest = Version(*versions[: len(Version._fields)]), Version(*versions[len(Version._fields) :])
+        found.append(
+            Approved(
+                design_id=design,
+                round_id=pk,
+                key=key,
+                name=name,
+                collection=collection or "",
+                source=source,
+                source_url=url,
+                tags=tags[design],
+                model_labelled=sorted(model_labelled[design]),
+                library=library_named(library) if library else None,
+                # A later version with the same layers has only gained its image or assets.
+                version=latest if latest.layers == approved.layers else approved,
+                outdated=latest.layers != approved.layers,
+                reference=reference,
+                counts=counts,
+                left_out=left_out,
+            )
+        )
+    return sorted(found, key=lambda each: each.key)
+
+
+def frozen_design(each: Approved) -> FrozenDesign:
+    """The unsaved row."""
+    row = FrozenDesign(
+        **{name: getattr(each, name) for name in COPIED_FIELDS},
+        design_version=DesignVersion(**each.version._asdict()),
+        library_version=each.library,
+        image=each.version.image,
+    )
+    library = each.library and each.library.digest
+    row.content = sha256(msgspec.json.encode([row.digests(), library], order="deterministic"))
+    return row
 
 
 def release_hash(rows: Sequence[FrozenDesign]) -> str:
@@ -169,9 +230,8 @@ def release_hash(rows: Sequence[FrozenDesign]) -> str:
     return content_hash((row.listing() for row in rows), checksums)
 
 
-def pooled_counts(rows: Sequence[FrozenDesign]) -> dict[str, list[int]]:
-    counts = [row.round.reference.counts for row in rows]
-    return {kind: [sum(each[kind][column] for each in counts) for column in (0, 1)] for kind in KINDS}
+def pooled_counts(designs: Sequence[Approved]) -> dict[str, list[int]]:
+    return {kind: [sum(each.counts[kind][column] for each in designs) for column in (0, 1)] for kind in KINDS}
 
 
 def count_table(counts: dict[str, list[int]]) -> list[dict[str, str | int]]:
@@ -184,12 +244,11 @@ def count_table(counts: dict[str, list[int]]) -> list[dict[str, str | int]]:
     ]
 
 
-def _compared(release: Release) -> Iterator[Any]:
-    fields = ("design_id", "key", "reference", "design_version_id", "image", "library_version_id", "tags")
-    return release.designs.values_list(*fields, named=True).iterator()
+def _compared(release: Release) -> Iterator[Compared]:
+    return map(Compared._make, release.designs.values_list(*Compared._fields).iterator())
 
 
-def changes(earlier: Release | None, later: Iterable[FrozenDesign]) -> Changes:
+def changes(earlier: Release | None, later: Iterable[Compared]) -> Changes:
     before = {row.design_id: row for row in _compared(earlier)} if earlier else {}
     found = Changes()
     for row in later:

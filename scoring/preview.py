@@ -35,11 +35,11 @@ class Preview(Struct, kw_only=True):
     def concerns(self) -> list[tuple[str, list[str]]]:
         rows = [
             (_("Not approved, so left out"), self.unapproved),
-            (_("Duplicates of each other"), self.duplicated),
-            (_("Short of assets"), self.short_of_assets),
+            (_("Duplicates of each other, which are all taken"), self.duplicated),
+            (_("Short of assets, so pages cannot load those pictures"), self.short_of_assets),
             (_("Without an image, so visual fidelity cannot be scored"), self.without_image),
             (_("With entries that have no members and will not count"), self.without_members),
-            (_("Approved on an earlier version of the design"), self.outdated),
+            (_("Approved on an earlier version of the design, which is the one taken"), self.outdated),
             (_("Already in an opened release, so their references are not secret"), self.already_open),
         ]
         return [row for row in rows if row[1]]
@@ -51,7 +51,7 @@ def preview(project: Project, designs: QuerySet[Design]) -> Preview:
     for done, total in freezing.compile_rounds(rounds):
         if done < total and time.monotonic() > deadline:
             return Preview(unchecked=total - done)
-    rows = freezing.frozen_designs(project, rounds)
+    rows = freezing.approved_designs(project, rounds)
     opened = FrozenDesign.objects.filter(release__project=project, release__opened_at__isnull=False)
     open_designs = set(opened.values_list("design", flat=True))
     last = project.releases.first()
@@ -60,20 +60,20 @@ def preview(project: Project, designs: QuerySet[Design]) -> Preview:
         counts=freezing.pooled_counts(rows),
         unapproved=sorted({*designs.values_list("key", flat=True)}.difference(row.key for row in rows)),
         duplicated=_duplicated(designs, rows),
-        short_of_assets=[row.key for row in rows if row.design_version.missing_assets],
-        without_image=[row.key for row in rows if not row.image],
-        without_members=[row.key for row in rows if row.round.reference.left_out],
-        outdated=[row.key for row in rows if row.design_version_id != row.design.version_id],
+        short_of_assets=[row.key for row in rows if row.version.missing_assets],
+        without_image=[row.key for row in rows if not row.version.image],
+        without_members=[row.key for row in rows if row.left_out],
+        outdated=[row.key for row in rows if row.outdated],
         already_open=[row.key for row in rows if row.design_id in open_designs],
-        changes=freezing.changes(last, rows) if last else None,
+        changes=freezing.changes(last, (row.compared() for row in rows)) if last else None,
     )
 
 
-def _duplicated(designs: QuerySet[Design], rows: Sequence[FrozenDesign]) -> list[str]:
+def _duplicated(designs: QuerySet[Design], rows: Sequence[freezing.Approved]) -> list[str]:
     """Those that share their layers or image with another, or that curation found to be like another."""
     alike = defaultdict(list)
     for row in rows:
-        for digest in filter(None, (row.design_version.layers, row.image)):
+        for digest in filter(None, (row.version.layers, row.version.image)):
             alike[digest].append(row.key)
     flags = DesignFlag.objects.filter(design__in=designs, original__in=designs)
     chosen = {row.key for row in rows}

@@ -27,7 +27,8 @@ def freeze_release(
 ) -> Release:
     """Freeze the approved ones among the designs, or among all of the project's, as a sealed release."""
     designs = freezing.choose_designs(project) if designs is None else designs
-    rows = freezing.frozen_designs(project, _freezable(actor, project, name, designs))
+    approved = freezing.approved_designs(project, _freezable(actor, project, name, designs))
+    rows = list(map(freezing.frozen_design, approved))
     release = Release(
         project=project,
         name=name,
@@ -35,7 +36,7 @@ def freeze_release(
         licence=licence,
         credits=credits,
         design_count=len(rows),
-        counts=freezing.pooled_counts(rows),
+        counts=freezing.pooled_counts(approved),
         created_by=actor,
     )
     with transaction.atomic():
