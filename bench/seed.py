@@ -24,8 +24,8 @@ from tests.services import free_port, wait_until
 LAYERMARK = [sys.executable, "-m", "layermark"]
 PAPER_DESIGNS = 2861
 PAPER_ENTRIES = 97_652
-TREES = 70
-"""More than a process keeps in memory, so that a pass over the designs reads each tree, as it would with real ones."""
+TREES = 300
+"""Far more than a process keeps in memory, so that a pass over the designs reads each tree, as with real ones."""
 
 
 def open_installation():
