@@ -33,9 +33,9 @@ def retranslate(stored: str | None, depth: int = 3) -> str:
 
 
 def _filled(message: str, values: dict[str, str], depth: int) -> str:
-    if cause := values.get("cause"):
-        place: Any = PLACE.match(cause)
-        values["cause"] = place[0] + retranslate(cause[place.end() :], depth - 1)
+    for name in values.keys() & {"cause", "kind"}:  # These hold messages themselves.
+        place: Any = PLACE.match(values[name])
+        values[name] = place[0] + retranslate(values[name][place.end() :], depth - 1)
     return PLACEHOLDER.sub(lambda name: values[name[1]], message.replace("%%", "%"))
 
 

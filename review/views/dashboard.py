@@ -148,14 +148,15 @@ def show_rounds(request: Request, project: str) -> HttpResponse:
     """What is behind a bar: the rounds returned for a `cause`, or those approved after `needed` rounds."""
     found = get_project(request.user, project, *STAFF)
     asked = cleaned(RoundsForm(found, request.GET))
-    designs = (asked["collection"] or found).designs.filter(deleted_at=None)
-    rounds = Round.objects.for_user(request.user).filter(annotation__design__in=designs)
+    within = {"collection": asked["collection"]} if asked["collection"] else {}
+    designs = found.designs.filter(deleted_at=None, **within)
+    seen = Round.objects.for_user(request.user).filter(annotation__design__in=designs)
     if cause := asked["cause"]:
-        title, rounds = _("Returned for: %(cause)s") % {"cause": Cause(cause).label}, returned_for(rounds, cause)
+        title, rounds = _("Returned for: %(cause)s") % {"cause": Cause(cause).label}, returned_for(seen, cause)
     else:
         needed = asked["needed"] or 1
         title = _("Approved after %(rounds)s") % {"rounds": rounds_label(needed)}
-        rounds = approved_after(rounds.for_release(found), needed)
+        rounds = approved_after(seen.for_release(found), needed)
     rows = rounds.order_by("-pk").values(
         *("annotation", "number", "decided_at", "design_version", "author__username"),
         name=F("annotation__design__name"),

@@ -103,7 +103,8 @@ def _scatter(points: list[Point], titles: tuple[str, str], columns: tuple[Column
     marks = []
     for point, (across, down) in zip(points, places, strict=True):
         name = point.run.submission.name
-        label = name if len(name) <= LONGEST_LABEL else f"{name[: LONGEST_LABEL - 1]}…"
+        half = LONGEST_LABEL // 2  # Versions of one model differ at the end of their names.
+        label = name if len(name) <= LONGEST_LABEL else f"{name[: half - 1]}…{name[-half:]}"
         values = f"{x.title} {columns[0].text(point.x.value)}\n{y.title} {columns[1].text(point.y.value)}"
         description = f"{name} · {point.run.submission.task.upper()}\n{values}"
         marks.append(Mark(point.run, across, down, description, label, _free_place(label, across[0], down[0], taken)))

@@ -1,6 +1,7 @@
 """The leaderboard's pages: tables, charts, scores by component type, and two runs compared."""
 
 from collections.abc import Callable
+from operator import attrgetter
 from typing import Any
 
 from django import forms
@@ -80,8 +81,8 @@ def page(request: Request, project: str, template: str, fill: Callable[[Board, C
 def tables(board: Board, query: Context) -> Context:
     columns, sort = query["columns"] or "paper", query["sort"]
     shown = [_shown(table, columns_of(table.task, columns), sort) for table in leaderboard(board, sort, columns).tables]
-    every = {column.key: column for table in shown for column in table["columns"]}
-    return {"tables": shown, "all_columns": every.values(), "column_sets": COLUMN_SETS, "formats": FORMATS}
+    every = sorted({column for table in shown for column in table["columns"]}, key=attrgetter("hint", "label"))
+    return {"tables": shown, "all_columns": every, "column_sets": COLUMN_SETS, "formats": FORMATS}
 
 
 def _shown(table: Table, columns: list[Column], sort: str) -> Context:

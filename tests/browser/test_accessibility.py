@@ -1,10 +1,13 @@
-"""Every full page, as each role sees it, in light and dark: axe, horizontal overflow and the console."""
+"""Every page, as each role sees it, with the longest names: axe in both themes, keyboard, overflow, console."""
 
 import re
 from collections import defaultdict
 
 import pytest
+from django.apps import apps
 from django.db import transaction
+from django.db.models import Value
+from django.db.models.functions import Concat, Left
 from django.urls import reverse
 
 from annotator.views.accounts import first_account_link
@@ -27,16 +30,23 @@ NOT_PAGES = {
 }
 DRAWN_BY_SCRIPTS = {"editor", "review"}
 """Their markup does not tell whether a role sees something else."""
+NAMED = (
+    *(f"annotator.{field}" for field in ("User.username", "Project.name", "Team.name", "Job.title")),
+    *(f"annotator.{model}.name" for model in ("Design", "Collection")),
+    *(f"scoring.{model}.name" for model in ("Release", "Submission", "Sample", "Endpoint", "Generation")),
+)
 MARKUP = re.compile(r'<\w+|(?<= class=")[\w-]+')
 AUDIT = """async (options) => {
   await new Promise(requestAnimationFrame); // Scripts hear of a change of theme with the next frame.
   for (const change of document.getAnimations()) if (change instanceof CSSTransition) change.finish();
   const { violations } = await axe.run({ ...options, resultTypes: ["violations"] });
-  const spill = document.documentElement.scrollWidth - document.documentElement.clientWidth;
+  const spills = [...document.querySelectorAll("html, .sidebar, .card")]
+    .filter((box) => box.scrollWidth > box.clientWidth)
+    .map((box) => `${box.scrollWidth - box.clientWidth} px too wide: ${box.outerHTML.slice(0, 160)}`);
   return violations
     .filter(({ impact }) => ["serious", "critical"].includes(impact))
     .map(({ id, nodes }) => `${id} (${nodes.length}) at ${nodes[0].html.slice(0, 160)}: ${nodes[0].failureSummary}`)
-    .concat(spill > 0 ? [`${spill} px too wide`] : []);
+    .concat(spills);
 }"""
 THEMES = {"light": {}, "dark": {"runOnly": ["color-contrast", "link-in-text-block"]}}
 """A theme changes only colours, so the other rules run once."""
@@ -49,25 +59,57 @@ class Auditor:
     def tab(self, user):
         if user not in self.tabs:
             self.tabs[user] = page = self.open_page(user, reverse("health"), reduced_motion="reduce")
+            page.add_init_script(path=ROOT / "tests/browser/keyboard.js")
             page.on("console", lambda line: line.type == "error" and self.errors.append(line))
             page.on("request", lambda request: self.loading.add(request))
             for end in ("requestfinished", "requestfailed"):
                 page.on(end, lambda request: self.loading.discard(request))
         return self.tabs[user]
 
+    def settle(self, page):
+        while any(request.frame == page.main_frame for request in self.loading):
+            page.wait_for_timeout(50)
+
+    def walk(self, page):
+        """A script may add a control behind the focus, so a fault counts only if a second walk finds it too."""
+        if not keyboard_faults(page):
+            return []
+        self.settle(page)
+        return keyboard_faults(page)
+
     def visit(self, user, url, name):
         page = self.tab(user)
         page.goto(url)
         page.evaluate(AXE)  # The CSP refuses a script tag.
-        while any(request.frame == page.main_frame for request in self.loading):
-            page.wait_for_timeout(50)
+        self.settle(page)
         for theme, options in THEMES.items():
             page.emulate_media(color_scheme=theme)
             self.findings += [f"{name}, {theme}: {finding}" for finding in page.evaluate(AUDIT, options)]
+        if not name.startswith("api-docs"):  # It draws rows only as they scroll in; test_api_docs.py has its keys.
+            self.findings += [f"{name}: {finding}" for finding in self.walk(page)]
         page.goto("about:blank")  # Stops any polling.
         self.findings += [f"{name}: {line.text} {line.location['url']}" for line in self.errors]
         self.errors.clear()
         self.loading.clear()
+
+
+def keyboard_faults(page):
+    """Scrolling boxes are stops too, so the end may lie past the count of controls."""
+    presses = page.evaluate("keyboardAudit.start()")
+    for _pass in range(3):
+        for _press in range(presses):
+            page.keyboard.down("Tab")  # Held, which takes half the time of pressing it again.
+        if page.evaluate("keyboardAudit.ended()"):
+            break
+    return page.evaluate("keyboardAudit.faults()")
+
+
+def lengthen_names():
+    """Each becomes one word, as long as its column allows."""
+    for label in NAMED:
+        model, field = apps.get_model(label.rpartition(".")[0]), label.rpartition(".")[2]
+        longest = model._meta.get_field(field).max_length or 200
+        model._base_manager.update(**{field: Left(Concat(field, Value("_long_name" * 30)), longest)})
 
 
 def sightings(world):
@@ -89,12 +131,14 @@ def sightings(world):
 
 @pytest.mark.slow
 @pytest.mark.timeout(1200)
-def test_every_page_is_accessible_fits_the_screen_and_logs_no_error(open_page):
+def test_every_page_is_accessible_works_by_keyboard_fits_the_screen_and_logs_no_error(open_page):
     auditor, visited = Auditor(open_page), {"first-account"}
     auditor.visit(None, first_account_link(), "first-account")
     with transaction.atomic():
         world = World()
-    for route, role, state, url in list(sightings(world)):
+    pages = list(sightings(world))
+    lengthen_names()
+    for route, role, state, url in pages:
         auditor.visit(getattr(world.cast, role, None), url, f"{route} as {role}, {state}")
         visited.add(route)
     assert not auditor.findings, "\n".join(auditor.findings)
