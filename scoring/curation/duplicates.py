@@ -14,7 +14,12 @@ from annotator.design.text import _
 DINOV2_THRESHOLD = 0.935
 """Midway between different real designs and edited copies; bench/curation.py measures both."""
 CLIP_THRESHOLD = 0.95
-BLOCK = 512
+BLOCK = 128
+SKETCHED_FROM = 2000
+DIRECTIONS = 63
+ROUNDING = 0.002
+DENSE = 0.03
+"""When the sketches leave more than this share of the pairs, comparing all at once is quicker."""
 
 Vectors = NDArray[np.float32]
 
@@ -92,14 +97,29 @@ def find_duplicates(items: Sequence[Item], vectors: Vectors, threshold: float) -
 
 def _against_earlier(rows: list[int], vectors: Vectors, threshold: float) -> dict[int, tuple[int, float]]:
     chosen = vectors[rows]
+    sketches = _sketches(chosen) if len(rows) > SKETCHED_FROM else chosen
     stays = np.zeros(len(rows), bool)
     found = {}
     for start in range(0, len(rows), BLOCK):
-        for at, similarities in enumerate(chosen[start : start + BLOCK] @ chosen[: start + BLOCK].T, start):
-            similarities = np.where(stays[: len(similarities)], similarities, -1)
-            best = int(similarities.argmax())
-            if similarities[best] > threshold:
-                found[rows[at]] = rows[best], min(1.0, float(similarities[best]))
-            else:
-                stays[at] = True
+        end = start + BLOCK
+        stays[start:end] = True
+        possible = (sketches[start:end] @ sketches[:end].T > threshold - ROUNDING) & stays[:end]
+        table = chosen[start:end] @ chosen[:end].T if np.count_nonzero(possible) > DENSE * possible.size else None
+        for at, near in enumerate(possible, start):
+            rivals = np.flatnonzero(near[:at] & stays[:at])
+            similarities = chosen[rivals] @ chosen[at] if table is None else table[at - start, rivals]
+            if (most := float(similarities.max(initial=-1))) > threshold:
+                found[rows[at]] = rows[rivals[similarities.argmax()]], min(1.0, most)
+                stays[at] = False
     return found
+
+
+def _sketches(vectors: Vectors) -> Vectors:
+    """Short vectors whose products are never below the similarities, so they rule pairs out and lose none.
+
+    Each holds a vector's parts along the set's main directions, and the length of the rest."""
+    sample = vectors[:: len(vectors) // SKETCHED_FROM].astype(float)
+    directions = np.linalg.eigh(sample.T @ sample)[1][:, -DIRECTIONS:].astype(np.float32)
+    parts = vectors @ directions
+    rest = np.einsum("ij,ij->i", vectors, vectors) - np.einsum("ij,ij->i", parts, parts)
+    return np.column_stack([parts, np.sqrt(rest.clip(0))])

@@ -22,6 +22,7 @@ from scoring.curation.queues import queue_sizes, sampling_pool
 from scoring.curation.rules import broken_rules
 from scoring.curation.sampling import draw, oversampled
 from scoring.models import DesignFlag, Embedding, Endpoint
+from tests.embeddings import embeddings
 from tests.exports import encoded, frame, node, one_frame, picture, serving
 from tests.samples import ROOT
 
@@ -89,6 +90,20 @@ def test_duplicates_are_found_across_blocks():
     vectors = np.tile(np.eye(700, dtype=np.float32), (2, 1))
     found = find_duplicates([Item(at, "", (at,)) for at in range(1400)], vectors, 0.95)
     assert {key: each.original for key, each in found.items()} == {at + 700: at for at in range(700)}
+
+
+@pytest.mark.parametrize("dense", [0, 1])
+def test_ruling_pairs_out_by_their_sketches_loses_no_duplicate(monkeypatch, dense):
+    monkeypatch.setattr(duplicates, "DENSE", dense)
+    vectors, expected, staying = embeddings(duplicates.SKETCHED_FROM + 100), {}, [0]
+    for at, similarities in enumerate((vectors @ vectors.T)[1:], 1):
+        best = staying[similarities[staying].argmax()]
+        if similarities[best] > 0.935:
+            expected[at] = best
+        else:
+            staying.append(at)
+    found = find_duplicates([Item(at, "", (at,)) for at in range(len(vectors))], vectors, 0.935)
+    assert {key: each.original for key, each in found.items()} == expected != {}
 
 
 @pytest.mark.slow
