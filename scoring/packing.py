@@ -14,7 +14,7 @@ from annotator.design.bundle import IMAGE, LAYERS, REFERENCE, BundleDesign
 from annotator.design.bundle_writer import Write, write_bundle, zip_writer
 from scoring.engine.results import Task
 from scoring.freezing import count_table
-from scoring.generation.prompts import library_documentation, task_prompt
+from scoring.generation.prompts import library_documentation, task_prompts
 from scoring.models import Export, Release
 
 BATCH = 200
@@ -43,18 +43,20 @@ def write_export(stream: IO[bytes], release: Release, kind: str, report: Callabl
 
 
 def _write_task_pack(write: Write, designs: Iterable[BundleDesign], tasks: Iterable[Task]) -> None:
-    index, documented = [], set()
+    index: list[bytes] = []
+    documented: dict[str, str] = {}
     for design in designs:
         folder, library = f"designs/{design.id}", design.library
         for path, file in design.files.walk():
             if path != REFERENCE:
                 write(f"{folder}/{path}", file.read())
         documentation = f"libraries/{library.name}.md" if library.name else ""
-        if documentation and documentation not in documented:
-            documented.add(documentation)
-            write(documentation, library_documentation(library).encode())
-        for task in tasks:
-            write(f"{folder}/{task}.txt", task_prompt(task, design).encode())
+        if library.name not in documented:
+            documented[library.name] = library_documentation(library)
+            if documentation:
+                write(documentation, documented[library.name].encode())
+        for task, prompt in task_prompts(tasks, design, documented[library.name]).items():
+            write(f"{folder}/{task}.txt", prompt.encode())
             # Every column is text, since `datasets` fixes a column's type by the first rows that it reads.
             row = {
                 "id": design.id,

@@ -41,7 +41,12 @@ class Rect(Struct, frozen=True, gc=False):
         return Rect(self.x + dx, self.y + dy, self.width, self.height)
 
     def contains(self, other: "Rect") -> bool:
-        return self.x <= other.x and self.y <= other.y and self.right >= other.right and self.bottom >= other.bottom
+        return (
+            self.x <= other.x
+            and self.y <= other.y
+            and self.x + self.width >= other.x + other.width
+            and self.y + self.height >= other.y + other.height
+        )
 
     def iou(self, other: "Rect") -> float:
         shared = self.cut(other).area

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from msgspec.structs import asdict, replace
@@ -185,7 +186,7 @@ def _moved(outline: Outline, inner: Rect, outer: Rect) -> Outline:
 def _tidy(layer: Layer, paths: dict[str, str]) -> Layer:
     """Round the numbers, and drop what only repeats something or serves the design tool."""
     rect, image = layer.rect, paths.get(layer.image or "", layer.image)
-    style = Style(**{name: _rounded(value) for name, value in asdict(layer.style).items()})
+    style = _rounded_style(layer.style)
     if layer.image and style.fill == f'url("{layer.image}")':
         style = replace(style, fill=None)
     tidied = replace(
@@ -201,6 +202,11 @@ def _tidy(layer: Layer, paths: dict[str, str]) -> Layer:
         children=[_tidy(child, paths) for child in layer.children],
     )
     return lean(tidied)
+
+
+@lru_cache(maxsize=1024)
+def _rounded_style(style: Style) -> Style:
+    return Style(**{name: _rounded(value) for name, value in asdict(style).items()})
 
 
 def _rounded(value: Any) -> Any:

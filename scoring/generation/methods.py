@@ -6,7 +6,7 @@ from annotator.design.suggestions import suggest
 from scoring.generation.client import Answer
 from scoring.generation.metadata import layer_metadata, shown_texts
 from scoring.generation.plan import METHODS, Plan
-from scoring.generation.prompts import Sections, as_answer, instructions, task_sections
+from scoring.generation.prompts import Sections, as_answer, instructions, library_documentation, task_sections
 from scoring.generation.template import template_page
 from scoring.generation.validation import check_answer, check_blocks, read_document
 from scoring.generation.work import Work
@@ -37,7 +37,8 @@ def _benchmark_reply(work: Work) -> Answer:
     plan = work.plan
     picture = None if plan.connection and plan.connection.text_only else work.picture
     check = check_answer if plan.task == "t2" else check_blocks
-    return work.ask(task_sections(plan.task, work.design, plan.without), [picture] if picture else [], check)
+    inputs = library_documentation(work.design.library), layer_metadata(work.design, plan.without)
+    return work.ask(task_sections(plan.task, work.design, *inputs), [picture] if picture else [], check)
 
 
 def _html_page(work: Work) -> Answer:

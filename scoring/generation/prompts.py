@@ -1,5 +1,6 @@
 """What a model is asked. The inputs come first, most widely shared at the top so that endpoints can cache them."""
 
+from collections.abc import Iterable
 from io import BytesIO
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from annotator.design.library import Library, Prop
 from annotator.design.members import LayerTree
 from annotator.design.reference import compile_reference
 from scoring.engine.results import Task
-from scoring.generation.metadata import Ablation, layer_metadata
+from scoring.generation.metadata import layer_metadata
 
 LONGEST_SIDE = 7_800
 """Several providers refuse an image of more than 8,000 pixels a side."""
@@ -34,13 +35,14 @@ Sections = dict[str, str]
 """A prompt's text by the keys of `HEADINGS`, in the order in which it is sent."""
 
 
-def task_prompt(task: Task, design: BundleDesign) -> str:
-    """The whole prompt, to be sent with the design's image. Only T3's holds anything from the reference."""
-    return "\n\n".join(headed(task_sections(task, design)))
+def task_prompts(tasks: Iterable[Task], design: BundleDesign, documentation: str) -> dict[Task, str]:
+    """The whole prompts, to be sent with the design's image. Only T3's holds anything from the reference."""
+    metadata = layer_metadata(design)
+    return {task: "\n\n".join(headed(task_sections(task, design, documentation, metadata))) for task in tasks}
 
 
-def task_sections(task: Task, design: BundleDesign, without: Ablation | None = None) -> Sections:
-    sections = {"documentation": library_documentation(design.library), "metadata": layer_metadata(design, without)}
+def task_sections(task: Task, design: BundleDesign, documentation: str, metadata: str) -> Sections:
+    sections = {"documentation": documentation, "metadata": metadata}
     if task == "t3":
         sections["requirements"] = requirements(design)
     names = {

@@ -16,7 +16,7 @@ from scoring.generation.client import Client
 from scoring.generation.metadata import layer_metadata
 from scoring.generation.methods import make_output
 from scoring.generation.plan import Plan
-from scoring.generation.prompts import design_picture, requirements, task_prompt
+from scoring.generation.prompts import design_picture, library_documentation, requirements, task_prompts
 from scoring.generation.template import template_page
 from scoring.generation.work import Work
 from tests.endpoint import text_of
@@ -24,6 +24,10 @@ from tests.samples import ROOT, T1_REPLY
 
 PAGE = "<!DOCTYPE html>\n<html><body>{}</body></html>\n"
 CRITIQUE = json.dumps({"critique": [{"issue_type": "styling", "description": "Too pale.", "suggestion": "Darken."}]})
+
+
+def task_prompt(task, design):
+    return task_prompts([task], design, library_documentation(design.library))[task]
 
 
 @pytest.fixture(scope="module")
