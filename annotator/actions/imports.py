@@ -70,7 +70,7 @@ def store_design(
         live_count=len(tree.boxes),
     )
     if export.image:
-        fresh.image, fresh.thumbnail = _put_image(export.image)
+        fresh.image, fresh.thumbnail = _put_image(export.image, project, export.id)
     source = export.source or f"{BY_CONTENT}{id_key(export.id)}/{fresh.layers[:32]}"
     used = {layer.image for layer in tree.layers.values() if layer.image}
 
@@ -105,7 +105,7 @@ def store_design(
 def attach_image(actor: User, design: Design, image: Render) -> Change:
     """Give a waiting design its image. For one that has another, this makes a new version."""
     require_role(actor, design.project, Role.MANAGER)
-    digest, thumbnail = _put_image(image)
+    digest, thumbnail = _put_image(image, design.project, design.key)
     with transaction.atomic():
         _lock(design.project)
         design.refresh_from_db(fields=["version"])
@@ -119,8 +119,11 @@ def _lock(project: Project) -> None:
     Project.objects.select_for_update(no_key=True).only("pk").get(pk=project.pk)
 
 
-def _put_image(image: Render) -> tuple[str, str]:
-    return blobs.put(image.png), blobs.put(image.thumbnail())
+def _put_image(image: Render, project: Project, key: str) -> tuple[str, str]:
+    """The digests of the image and its thumbnail, which is not made again if that design has it."""
+    digest = blobs.put(image.png)
+    same = DesignVersion.objects.filter(design__project=project, design__folded_key=id_key(key), image=digest)
+    return digest, same.values_list("thumbnail", flat=True).first() or blobs.put(image.thumbnail())
 
 
 def _check_sizes(export: Export) -> None:
@@ -157,7 +160,7 @@ def _create(project: Project, export: Export, source: str, library: str) -> Desi
     return project.designs.create(
         key=key,
         folded_key=id_key(key),
-        name=(export.name or export.root.name or key)[:1000],
+        name=export.title[:1000],
         source=source,
         source_url=_link(export),
         library=library,

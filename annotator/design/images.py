@@ -45,7 +45,7 @@ class Render:
         scale = min(1, THUMBNAIL[0] / width)
         height = min(height, round(THUMBNAIL[1] / scale))
         size = max(1, round(width * scale)), max(1, round(height * scale))
-        small = self.pixels.crop((0, 0, width, height)).resize(size, Image.Resampling.BOX)
+        small = self.pixels.crop((0, 0, width, height)).resize(size, Image.Resampling.BOX, reducing_gap=2)
         stream = BytesIO()
         on_white(small).save(stream, "WEBP", quality=80, method=1)
         return stream.getvalue()
