@@ -13,7 +13,14 @@ from scoring.engine.results import EngineError
 
 PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
 FLAGS = (
-    *("--headless", "--no-startup-window", "--no-first-run", "--mute-audio", "--disable-dev-shm-usage"),
+    *(
+        "--headless",
+        "--no-startup-window",
+        "--no-first-run",
+        "--mute-audio",
+        "--log-level=2",
+        "--disable-dev-shm-usage",
+    ),
     # Nothing but the page runs, and nothing slows it down.
     *("--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-breakpad"),
     *("--disable-extensions", "--disable-component-extensions-with-background-pages", "--disable-default-apps"),

@@ -1,6 +1,6 @@
 """A Chromium process, spoken to in its DevTools protocol over a pipe.
 
-Playwright would relay each message through Node and watch each page besides, which costs a quarter of a render.
+Playwright would relay each message through Node and watch each page besides, which costs a fifth of a render.
 """
 
 import asyncio
@@ -10,15 +10,16 @@ from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Self
+from typing import IO, Any, Self
 
 import msgspec
 
 from annotator.design import limits
 from scoring.engine.watchdog import kill_family
 
-# Chromium reads messages from descriptor 3 and writes them to 4.
-ON_PIPES = 'exec "$@" 3<&0 4>&1 </dev/null >&2'
+# Chromium reads messages from descriptor 3 and writes them to 4. If this process is killed, Chromium ends with the
+# pipe, and the shell removes its profile.
+ON_PIPES = '"$@" --remote-debugging-pipe --user-data-dir="$0" 3<&0 4>&1 </dev/null >&2; rm -rf "$0"'
 MESSAGE_BYTES = 1024 * limits.MIB
 
 
@@ -27,11 +28,11 @@ class DevToolsError(Exception):
 
 
 class DevTools:
-    def __init__(self, process: asyncio.subprocess.Process, profile: TemporaryDirectory[str]) -> None:
+    def __init__(self, process: asyncio.subprocess.Process, profile: TemporaryDirectory[str], log: IO[bytes]) -> None:
         self.pid = process.pid
         self.listeners: dict[str, Callable[[dict[str, Any]], object]] = {}
         """By the name of their event."""
-        self._process, self._profile = process, profile
+        self._process, self._profile, self._log = process, profile, log
         self._numbers = count(1)
         self._waiting: dict[int, asyncio.Future[dict[str, Any]]] = {}
         self.gone: asyncio.Future[Any] = asyncio.ensure_future(self._read())
@@ -40,21 +41,21 @@ class DevTools:
     @classmethod
     async def start(cls, command: Sequence[str], environment: Mapping[str, str]) -> Self:
         profile = TemporaryDirectory(prefix="layermark-", ignore_cleanup_errors=True)
-        with Path(profile.name, "log").open("wb") as log:
-            process = await asyncio.create_subprocess_exec(
-                *("/bin/sh", "-c", ON_PIPES, "sh", *command),
-                *("--remote-debugging-pipe", f"--user-data-dir={profile.name}"),
-                env=environment,
-                stdin=asyncio.subprocess.PIPE,
-                stdout=asyncio.subprocess.PIPE,
-                stderr=log,
-                limit=MESSAGE_BYTES,
-                start_new_session=True,
-            )
-        return cls(process, profile)
+        log = Path(profile.name, "log").open("w+b")  # noqa: SIM115
+        process = await asyncio.create_subprocess_exec(
+            *("/bin/sh", "-c", ON_PIPES, profile.name, *command),
+            env=environment,
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=log,
+            limit=MESSAGE_BYTES,
+            start_new_session=True,
+        )
+        return cls(process, profile, log)
 
     def log(self) -> str:
-        return Path(self._profile.name, "log").read_text(errors="replace")
+        self._log.seek(0)
+        return self._log.read().decode(errors="replace")
 
     def post(self, method: str, session: str = "", **parameters: Any) -> int:
         """Send a command whose answer is of no interest."""
@@ -76,9 +77,12 @@ class DevTools:
     async def close(self) -> None:
         if self._process.returncode is None:
             kill_family(self.pid)
+        self.gone.cancel()
+        await asyncio.wait([self.gone])
         assert self._process.stdin
         self._process.stdin.close()
-        await asyncio.gather(self._process.wait(), asyncio.wait([self.gone]))
+        await self._process.communicate()
+        self._log.close()
         self._profile.cleanup()
 
     async def _read(self) -> None:
