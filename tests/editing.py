@@ -11,7 +11,6 @@ from playwright.sync_api import expect
 from annotator.models import Annotation
 from tests.services import wait_until
 
-
 KEEP_TOASTS = """new MutationObserver((changes) => {
   for (const { addedNodes } of changes) for (const toast of addedNodes) document.body.dataset.told += toast.textContent;
 }).observe(document.querySelector(".toasts"), { childList: true });

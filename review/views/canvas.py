@@ -98,7 +98,8 @@ def settle(request: Request, pair: int) -> HttpResponse:
     context["page"]["settle"] = rights(request.user, found.first, not settled) | {
         "pair": found.pk,
         "authors": [round_.author.username for round_ in comparison.rounds],
-        "agreed": sum(row.agreed for row in rows),
+        "agreed": [row.first.id for row in rows if row.agreed and row.first],
+        "settled": bool(settled),
         "rows": msgspec.to_builtins([row for row in rows if not row.agreed]),
         "storage_key": ".".join(
             [str(request.user.pk), *(round_.submitted_at.isoformat() for round_ in comparison.rounds)]

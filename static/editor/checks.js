@@ -7,7 +7,6 @@ import { entryLine, same } from "./entry.js";
 import { betweenClicks } from "./focus.js";
 import { bounds } from "./geometry.js";
 import { icon } from "./icons.js";
-import { nameOf } from "./layers.js";
 
 const PAUSE_MS = 350;
 const MOST_ROWS = 200;
@@ -34,18 +33,13 @@ export function mountChecks(space, find = savedProblems) {
     if (entries.length) space.selectEntries(entries);
     else space.selectLayers(layerIds);
     const place = bounds([space.selectedRect(), rect].filter((each) => each?.width || each?.height));
-    if (place) space.viewport.frame(place, Math.max(1, space.viewport.view.zoom));
+    if (place) space.viewport.frameInContext(place, Math.max(1, space.viewport.view.zoom));
     for (const [number, row] of [...element.children].entries()) row.ariaCurrent = number === index || null;
     element.children[index]?.scrollIntoView({ block: "nearest" });
   }
 
-  function subject(entryId, layerId) {
-    const [entry, layer] = [space.entry(entryId), layers.get(layerId)];
-    if (entry) return entryLine(entry, layers);
-    return layer && [icon(layer.type), h("strong", { class: "truncate" }, nameOf(layer))];
-  }
-
   function row({ error, message, entry_ids: [entry] = [], layer_ids: [layer] = [] }, index) {
+    const about = space.entry(entry);
     return h(
       "button",
       {
@@ -58,7 +52,7 @@ export function mountChecks(space, find = savedProblems) {
       },
       icon(error ? "error" : "warning"),
       h("span", { class: "visually-hidden" }, error ? gettext("Error") : gettext("Warning")),
-      h("span", { class: "about" }, h("span", { class: "strip" }, subject(entry, layer)), message),
+      h("span", { class: "about" }, about && h("span", { class: "strip" }, entryLine(about, layers)), message),
     );
   }
 

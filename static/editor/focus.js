@@ -20,6 +20,11 @@ export function keepFocus(root, canvas) {
     event.preventDefault();
     rest();
   });
+  // The canvas has the focus nearly always, so it shows a ring only to someone who came by Tab.
+  addEventListener("keydown", ({ key, target }) =>
+    canvas.classList.toggle("tabbed-to", key === "Tab" && target !== canvas),
+  );
+  canvas.addEventListener("pointerdown", () => canvas.classList.remove("tabbed-to"));
   rest();
 }
 

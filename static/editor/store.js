@@ -14,7 +14,7 @@ function extend(step, edits) {
   step.edits = [...byId.values()];
 }
 
-/** Emits "edit" with the user's edits, then "change"; `replace` emits only "change". */
+/** Emits "edit" with the user's edits, then "change"; `replace` emits only "change". "revert" ends an undo or redo. */
 export class Store extends Emitter {
   /** @type {Map<string, Entry>} */
   #entries;
@@ -100,6 +100,7 @@ export class Store extends Emitter {
     if (edits.length) to.push({ edits });
     this.#merge = "";
     this.#announce(edits);
+    this.emit("revert");
     return { reverted: edits.map(({ id }) => id), left: later.map(({ id }) => id) };
   }
 

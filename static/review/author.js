@@ -122,6 +122,11 @@ function mountNotes(space, notes, round) {
       run: () => take(untaken(board.notes)),
     },
   ]);
+  // Doing what a note asks changes the selection, and answering the note comes next.
+  store.on("edit", () => {
+    const card = board.current;
+    if (card) queueMicrotask(() => board.current || board.point(card));
+  });
   const { mark } = space;
   space.mark = (entry) =>
     board.notes.some((note) => isOpen(note) && note.entry?.id === entry.id)

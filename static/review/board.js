@@ -110,8 +110,13 @@ export class Board extends Emitter {
     else if (space.layers.get(note.layer_id)) space.selectLayers([note.layer_id]);
     else space.selection.set({ region: note.rect });
     frameWithContext(space, space.selectedRect() ?? note?.rect);
-    this.#visited = card.key;
     this.tab.show();
+    this.point(card);
+  }
+
+  /** Make this the card that the keys act on, whatever is selected. @param {Card} card */
+  point(card) {
+    this.#visited = card.key;
     this.#showCurrent();
   }
 

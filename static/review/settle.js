@@ -27,17 +27,23 @@ const base = `/api/v1/pairs/${settle.pair}/`;
 const storageKey = `layermark.settling.${settle.storage_key}`;
 
 // The two sides chose their ids apart, so one id can mean two entries.
-const used = new Set([...page.entries, ...rows.flatMap(({ first }) => first ?? [])].map(({ id }) => id));
-for (const { second } of settle.may ? rows : []) {
-  while (used.has(second?.id)) second.id = `b-${second.id}`.slice(0, 200);
-  if (second) used.add(second.id);
+const used = new Set([...settle.agreed, ...rows.flatMap(({ first }) => first?.id ?? [])]);
+for (const second of rows.flatMap((row) => row.second ?? [])) {
+  const { id } = second;
+  for (let n = 2; used.has(second.id); n++) second.id = `${n}-${id}`.slice(0, 200);
+  used.add(second.id);
 }
 
-/** The rows that were settled with no entry. Any other row's choice is read from the store, so undo needs no help. */
-let dropped = new Set();
+/**
+ * The rows that were settled with no entry, each with the step that undoes it unless it is from before a reload.
+ * Any other row's choice is read from the store.
+ * @type {Map<Row, import("../editor/store.js").Step | null>}
+ */
+const dropped = new Map();
 let at = 0;
+const isDropped = (row) => dropped.get(row) === null || store.history.done.includes(dropped.get(row));
 const choiceOf = (row) =>
-  SIDES.find((side) => store.get(row[side]?.id)) ?? (dropped.has(rows.indexOf(row)) ? "none" : "");
+  SIDES.find((side) => store.get(row[side]?.id)) ?? (settle.settled || isDropped(row) ? "none" : "");
 const undecided = () => (settle.may ? rows.filter((row) => !choiceOf(row)) : []);
 
 /** @param {number} index */
@@ -62,18 +68,20 @@ function either({ first, second }) {
 function choose(chosen, pick) {
   const put = chosen.flatMap((row) => pick(row) ?? []);
   const kept = new Set(put.map(({ id }) => id));
-  for (const row of chosen) dropped[pick(row) ? "delete" : "add"](rows.indexOf(row));
   const others = chosen.flatMap((row) => SIDES.flatMap((side) => row[side]?.id ?? [])).filter((id) => !kept.has(id));
+  const earlier = store.latestStep;
   store.apply({ put, delete: others });
+  if (chosen.length && store.latestStep === earlier) store.history.done.push({ edits: [] });
+  for (const row of chosen) dropped.set(row, pick(row) ? undefined : store.latestStep);
   keepChoices();
+  space.refresh();
   const next = [...rows.slice(at), ...rows].find((row) => !choiceOf(row));
   if (next) return visit(rows.indexOf(next));
-  draw();
   showAll(space);
 }
 
 function keepChoices() {
-  if (remember("localStorage", storageKey, { entries: store.all(), dropped: [...dropped] })) return;
+  if (remember("localStorage", storageKey, { entries: store.all(), dropped: rows.map(isDropped) })) return;
   space.notify(gettext("This browser cannot store your choices, so keep the page open."), "warning");
 }
 
@@ -141,9 +149,9 @@ function draw() {
   const agreed = ngettext(
     "Both have the same %(count)s entry.",
     "Both have the same %(count)s entries.",
-    settle.agreed,
+    settle.agreed.length,
   );
-  fill(list, rows.map(card), h("p", { class: "hint" }, interpolate(agreed, { count: settle.agreed })));
+  fill(list, rows.map(card), h("p", { class: "hint" }, interpolate(agreed, { count: settle.agreed.length })));
   const count = undecided().length;
   tab.setCount(count, "warning");
   const outline = (entry, side) => ({
@@ -213,12 +221,14 @@ if (settle.may) {
   space.part("prompt").before(guide);
   const kept = recall("localStorage", storageKey);
   if (kept) {
-    dropped = new Set(kept.dropped);
+    for (const row of rows.filter((_, index) => kept.dropped[index])) dropped.set(row, null);
     store.replace(kept.entries);
   }
   const checks = mountChecks(space, () => api(`${base}checks/`, { entries: store.all() }));
   store.on("change", checks.checkSoon);
   store.on("edit", keepChoices);
+  // After an undo, the choice that it opened again is the one that the keys act on.
+  store.on("revert", () => undecided().length && visit(rows.indexOf(undecided()[0])));
   if (settle.opens) space.postInTurn(`${base}open/`).catch(space.explain);
 } else if (settle.refusal) space.part("prompt").after(h("p", { class: "notice" }, settle.refusal));
 

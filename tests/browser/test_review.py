@@ -81,14 +81,13 @@ def test_three_rounds_with_three_accounts(cast, project, make_annotation, open_p
     from_inbox(author, "returned")
     expect(author.get_by_role("button", name="Accept the correction")).to_be_visible()
     resolving = Held(author, "**/resolve/")
-    press(author, "a", "w")
+    press(author, "a", "Delete", "w")
     author.keyboard.type("Removed")
     resolving.release()
     expect(author.get_by_text("Resolved by annotator")).to_be_visible()
     author.keyboard.type(" it")
     press(author, "Enter")
     expect(author.locator(".reply")).to_contain_text("Removed it")
-    press(author, "Delete")
     decide(author)
 
     # Round 2 holds only the two changes, each beside its note. Something is missing, too.
@@ -182,6 +181,8 @@ def test_a_reviewer_settles_a_pair_and_a_reload_keeps_the_choices(cast, project,
         press(page, "b", "Control+Enter")
     page.reload()
     expect(answered(page).get_by_text("2 differences left")).to_be_visible()
+    press(page, "x", "Control+z")
+    expect(page.get_by_text("2 differences left")).to_be_visible()
     press(page, "x", "e")
     page.get_by_role("tab", name="Entries").click()
     page.get_by_role("tree", name="Entries").locator("[data-id=group-1] .title").click()
@@ -194,6 +195,8 @@ def test_a_reviewer_settles_a_pair_and_a_reload_keeps_the_choices(cast, project,
     assert settled.keys() == {"Button", "Input", "group"}
     assert (settled["Button"].props, settled["group"].id) == (DASHED["props"], "group-1")
     assert [other.type for other in settled["Input"].alternatives] == ["Select"]
+    page.goto(reverse("settle", args=[pair.pk]))
+    expect(page.locator(".side[aria-pressed=true]")).to_contain_text(["dashed", "No entry", "Input"])
 
 
 def test_a_verdict_waits_for_the_note_that_was_just_resolved(cast, draft, open_page):
