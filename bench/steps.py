@@ -225,21 +225,22 @@ def backing_up(bench, project):
 
 
 def importing(bench, project):
-    """As many new designs as the project has, each of 10 layers with a small image of its own."""
-    count, image = project.designs.count(), exports.encoded(Image.new("RGB", (160, 100), "white"))
+    """Each new design has 10 layers and a small image of its own."""
+    before = project.designs.count()
+    count, image = min(before, PAPER_DESIGNS), exports.encoded(Image.new("RGB", (160, 100), "white"))
 
-    def zip_of(batch, count):
+    def zip_of(batch):
         files = {}
         for name in (f"{batch}-{number}" for number in range(count)):
             # The bytes after a PNG's end make each one a file of its own to store.
             files |= {f"{name}.json": export(name, 10, (160, 100)), f"{name}.png": image + name.encode()}
         return exports.zipped(files)
 
-    feature = "Import as many small designs (command: at most 2,861)"
-    job = bench.write(feature, f"{API}{P}/imports/", files={"files": ("a.zip", zip_of("a", count))}).json()["id"]
-    assert project.designs.count() == 2 * count
-    (path := bench.scratch / "b.zip").write_bytes(zip_of("b", min(count, PAPER_DESIGNS)))
+    feature = "Import as many small designs again, up to 2,861"
+    job = bench.write(feature, f"{API}{P}/imports/", files={"files": ("a.zip", zip_of("a"))}).json()["id"]
+    (path := bench.scratch / "b.zip").write_bytes(zip_of("b"))
     bench.command(feature, "import", path)
+    assert project.designs.count() == before + 2 * count
     bench.ask("Import form", f"{P}/import/")
     bench.read("Import report", f"/jobs/{job}/imported/")
 

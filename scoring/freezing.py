@@ -174,7 +174,7 @@ def approved_designs(project: Project, rounds: QuerySet[Round]) -> list[Approved
         )
     )
     tags: dict[int, dict[str, str]] = defaultdict(dict)
-    model_labelled = defaultdict(list)
+    model_labelled: dict[int, list[str]] = defaultdict(list)
     tagged = Tag.objects.filter(design__project=project).values_list("design", "name", "value", "model_labelled")
     for design, name, value, by_model in tagged:
         tags[design][name] = value

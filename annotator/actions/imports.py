@@ -61,9 +61,11 @@ def store_design(
     require_role(actor, project, Role.MANAGER)
     _check_sizes(export)
     tree = LayerTree(export.root)
+    with blobs.storing() as put:
+        assets = {path: put(data) for path, data in sorted(export.assets.items())}
     fresh = DesignVersion(
         layers=blobs.put(export.layers_file),
-        assets={path: blobs.put(data) for path, data in sorted(export.assets.items())},
+        assets=assets,
         width=export.root.rect.width,
         height=export.root.rect.height,
         layer_count=len(tree.layers),
@@ -140,7 +142,7 @@ def _link(export: Export) -> str:
 
 
 def _same_frame(project: Project, export: Export, source: str, layers: str, same_by_id: bool) -> Design | None:
-    designs = project.designs.select_related("version")
+    designs = project.designs
     namesake = designs.filter(folded_key=id_key(export.id)).first()
     if namesake and namesake.version and (same_by_id or namesake.source == source):
         found: Design | None = namesake
