@@ -16,6 +16,16 @@ const CONTEXT = 48;
 /** @param {Rect | undefined} rect @param {number[]} offset @param {number} times */
 const moved = (rect, [dx, dy], times) => rect && { ...rect, x: rect.x + dx * times, y: rect.y + dy * times };
 
+/** The chosen point's labels move left by as much as the pane's edge would cut off. @param {HTMLElement} pane */
+function keepLabelsIn(pane) {
+  const edge = pane.getBoundingClientRect().right;
+  for (const row of pane.querySelectorAll("[data-sheet=selection] .labels")) {
+    row.firstChild.style.marginLeft = "";
+    const cut = row.lastChild.getBoundingClientRect().right - edge;
+    if (cut > 0 && row.getBoundingClientRect().left < edge) row.firstChild.style.marginLeft = `${-cut}px`;
+  }
+}
+
 export class Pictures {
   element = h("div", { class: "pictures" });
   /** @type {Point[]} */
@@ -53,6 +63,7 @@ export class Pictures {
       const over = !side && picture(links.render, 1, "over");
       viewport.stage.querySelector(".picture").append(...[own, over].filter(Boolean));
       this.#pickOnClick(viewport, side);
+      viewport.on("change", () => keepLabelsIn(element));
       return { viewport, overlay };
     });
     this.viewport = this.panes[0].viewport;
@@ -73,7 +84,7 @@ export class Pictures {
   draw(points, chosen) {
     this.#points = points;
     this.element.classList.toggle("choosing", Boolean(chosen));
-    this.panes.forEach(({ overlay }, side) => {
+    this.panes.forEach(({ overlay, viewport }, side) => {
       const shapes = points.map((point) => ({
         rect: this.#rectOf(point, side),
         className: `${kindOf(point.dimension)} ${point.outcome} ${this.#marks(point, side)}`,
@@ -84,6 +95,7 @@ export class Pictures {
         shapes.filter(({ rect }) => rect),
       );
       overlay.draw("selection", chosen ? this.#closeUp(chosen, side) : []);
+      keepLabelsIn(viewport.element);
     });
   }
 

@@ -1,4 +1,5 @@
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -44,7 +45,7 @@ def report(tmp_path_factory):
         "--report",
         folder / "pages",
     ]
-    subprocess.run([sys.executable, "-m", "layermark", *arguments], check=True)
+    subprocess.run([sys.executable, "-m", "layermark", *arguments], env=os.environ | {"LANGUAGE": "en"}, check=True)
     return folder / "pages"
 
 
@@ -72,6 +73,19 @@ def test_the_pictures_pan_by_keyboard(from_disk):
     page.keyboard.press("s")
 
     assert [stage.bounding_box()["y"] for stage in page.locator(".stage").all()] == [pytest.approx(before - 80)] * 2
+
+
+def test_a_label_at_the_panes_edge_stays_whole(from_disk):
+    page = from_disk("wrong #1")
+    page.keyboard.press("j")
+    pane = page.locator(".pane").first
+    label, box = pane.locator("[data-sheet=selection] span").last, pane.locator("[data-sheet=selection] rect").first
+    edge = pane.bounding_box()["x"] + pane.bounding_box()["width"]
+
+    for _press in range(int((edge - box.bounding_box()["x"]) // 80)):  # Each press moves it by 80 px.
+        page.keyboard.press("a")
+
+    assert label.bounding_box()["x"] + label.bounding_box()["width"] == pytest.approx(edge, abs=1)
 
 
 def test_a_report_is_in_the_language_of_the_locale(browser, tmp_path, monkeypatch):

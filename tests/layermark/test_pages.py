@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from annotator.models import Project
 from review.actions import notes, rounds
+from tests.releases import KEYS, answers, frozen, hand_in
 from tests.review.steps import send_back, submit
 from tests.samples import ENTRIES
 
@@ -44,3 +45,24 @@ def test_causes_and_rounds_needed_lead_to_their_rounds(cast, client_for, make_an
     assert behind("3 rounds") == [("thrice", 3)]
     assert behind("Grouping") == [("thrice", 1), ("twice", 1)]
     assert behind("Arrangement") == [("thrice", 2)]
+
+
+def test_a_score_leads_to_its_worst_designs_and_a_release_to_its_own(eager, cast, project, client_for, make_annotation):
+    release = frozen(cast, project, make_annotation)
+    hand_in(cast.manager, release, answers() | {f"{KEYS[-1]}.json": "Sorry"})
+    client = client_for(cast.manager)
+    board = client.get(reverse("leaderboard", args=["shop"]))
+
+    run = client.get(re.search(r'class="figure" href="([^"]+sort=group)"', board.text)[1])
+
+    assert run.context["page"][0].design.key == KEYS[-1]
+    listed = follow(client, client.get(release.get_absolute_url()), KEYS[0])
+    assert [row["key"] for row in listed.context["rows"]] == [KEYS[0]]
+
+
+def test_a_refused_upload_leads_to_another_try(eager, cast, project, client_for, make_annotation):
+    release = frozen(cast, project, make_annotation)
+    run = hand_in(cast.submitter, release, answers(KEYS[:1]))
+    client = client_for(cast.submitter)
+
+    assert follow(client, client.get(run.get_absolute_url()), "Upload again").context["release"] == release

@@ -3,6 +3,8 @@ from django.urls import reverse
 
 from review.models import Flag
 from scoring.actions.releases import open_release
+from scoring.engine.explain.explanation import _remarks
+from scoring.engine.results import DesignResult
 from tests.releases import T2_ANSWER, answers, hand_in
 
 WRONG = T2_ANSWER.replace('"Switch"', '"</script><b>Checkbox"')
@@ -51,3 +53,10 @@ def test_a_team_can_flag_an_entry_of_an_open_release(cast, release, run, api_for
     assert list(Flag.objects.values_list("round", "entry_id", "author")) == [
         (round_.pk, body["entry_id"], cast.submitter.pk)
     ]
+
+
+def test_only_a_shift_of_a_pixel_or_more_is_remarked_on():
+    slight, whole = (_remarks(DesignResult(status="scored", metrics={}, offset=(0, down))) for down in (0.8, -1))
+
+    assert slight == []
+    assert "sits +0.0 px across and -1.0 px down" in whole[0]
