@@ -1,11 +1,13 @@
 """Stored files, each named by the SHA-256 of its content and never changed."""
 
 import hashlib
+import os
 import shutil
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cache
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -41,15 +43,20 @@ def storing() -> Iterator[Put]:
 
     def put_soon(content: bytes) -> str:
         digest = hashlib.sha256(content).hexdigest()
-        writes.append(pool.submit(_store, digest, File(BytesIO(content))))
+        writes.append(_writers(os.getpid()).submit(_store, digest, File(BytesIO(content))))
         if len(writes) > WRITERS:
             writes.popleft().result()
         return digest
 
-    with ThreadPoolExecutor(WRITERS) as pool:
-        yield put_soon
-        for write in writes:
-            write.result()
+    yield put_soon
+    for write in writes:
+        write.result()
+
+
+@cache
+def _writers(_pid: int) -> ThreadPoolExecutor:
+    """They last as long as the process, since each new thread makes its own client for S3."""
+    return ThreadPoolExecutor(WRITERS)
 
 
 def _store(digest: str, file: File) -> None:

@@ -34,13 +34,14 @@ def back_up(folder: Path) -> int:
     # Files are stored before the rows that name them, so all that the snapshot names is there.
     part = _snapshot(folder)
     missing = sorted({*_file_names(default_storage)}.difference(_file_names(FileSystemStorage(folder / "files"))))
-    for start in range(0, len(missing), FILES_AT_ONCE):
-        _copy_files(missing[start : start + FILES_AT_ONCE], folder)
+    with ThreadPool(blobs.WRITERS) as pool:
+        for start in range(0, len(missing), FILES_AT_ONCE):
+            _copy_files(missing[start : start + FILES_AT_ONCE], folder, pool)
     part.replace(folder / DATABASE)
     return len(missing)
 
 
-def _copy_files(names: list[str], folder: Path) -> None:
+def _copy_files(names: list[str], folder: Path, pool: ThreadPool) -> None:
     """A file gets its name once it is on the disk. Flushing after all are written takes half the time."""
     staging = folder / "files.part"
     staging.mkdir(exist_ok=True)
@@ -61,8 +62,7 @@ def _copy_files(names: list[str], folder: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         part.replace(path)
 
-    with ThreadPool(blobs.WRITERS) as pool:
-        pool.starmap(keep, filter(None, pool.map(copy, names)))
+    pool.starmap(keep, filter(None, pool.map(copy, names)))
     shutil.rmtree(staging)
 
 

@@ -73,6 +73,6 @@ def meeting(these: Sequence[Rect], those: Sequence[Rect], most: int | None = Non
         if not piled:
             others = index.query(box)
         if most and (piled := len(others) > most):
-            others = others[np.argpartition(abs(others - one + 0.25), most)[:most]]
+            others = others[np.argpartition(abs(others - one + 0.25), most)[:most]]  # A tie goes to the earlier.
         for other in sorted(others.tolist()):
             yield one, other

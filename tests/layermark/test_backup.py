@@ -67,6 +67,13 @@ def test_backup_and_restore_refuse_to_overwrite_or_to_take_damage(tmp_path):
         assert "already holds data" in source.run("restore", tmp_path, status=2)
         next(tmp_path.glob("files/*/*")).write_bytes(b"rot")
         assert "is damaged" in target.run("restore", tmp_path, status=2)
+        with closing(sqlite3.connect(database := tmp_path / "backup.sqlite3")) as copy:
+            query = "SELECT rootpage, page_size FROM sqlite_master, pragma_page_size WHERE name = 'annotator_design'"
+            page, size = copy.execute(query).fetchone()
+        with database.open("r+b") as file:
+            file.seek((page - 1) * size)
+            file.write(b"rot")
+        assert "backup.sqlite3 is damaged" in target.run("restore", tmp_path, status=2)
         assert "nothing to back up" in target.run("backup", tmp_path / "empty", status=2)
 
 
