@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 import msgspec
+from playwright.async_api import Playwright, async_playwright
 
 from annotator.design import limits
 from annotator.design.text import _
@@ -16,11 +17,11 @@ from scoring.engine.fonts import font_configuration
 from scoring.engine.results import EngineError, OutputError
 from scoring.engine.site import Site
 from scoring.engine.tab import PAGE_MEMORY, Scripts, Tab, left_the_page, unmeasurable
-from scoring.engine.watchdog import Watchdog, largest_memory
+from scoring.engine.watchdog import Watchdog, kill_family, largest_memory
 
 T = TypeVar("T")
 
-WORN_MEMORY = 450 * limits.MIB
+WORN_MEMORY = 550 * limits.MIB
 """A browser that holds more than this between pages is replaced."""
 NAVIGATED = ("context was destroyed", "Cannot find context", "target navigated", "Not attached to an active page")
 """How Chromium refuses a command whose document has been replaced."""
@@ -31,7 +32,7 @@ class Interrupted(OutputError):
 
 
 class Browsers:
-    """They are driven from one thread. Each browser renders one page at a time, so a crash costs only that."""
+    """Playwright lives on a thread of its own. Each browser renders one page at a time, so a crash costs only that."""
 
     def __init__(self, size: int, seconds: float, scripts: Scripts) -> None:
         self._size, self._seconds, self._scripts = size, seconds, scripts
@@ -43,6 +44,8 @@ class Browsers:
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, name="browsers", daemon=True)
         self._thread.start()
+        self._starting = asyncio.Lock()
+        self._playwright: Playwright | None = None
         self._known_version = ""
         self._jobs: set[Future[Any]] = set()
         self._submitting = threading.Lock()
@@ -106,41 +109,43 @@ class Browsers:
                     self._places.release()
 
     async def _attempt(self, tab: Tab, site: Site, width: int, height: int) -> Render:
+        sound = False
         try:
             render = await self._guarded(tab, tab.render(site, width, height))
+            # The watchdog only looks now and then, and on a fast machine a page is done between two looks.
+            if (memory := largest_memory(tab.pid)) > PAGE_MEMORY:
+                raise _too_much_memory()
+            sound = memory < WORN_MEMORY
+            return render
         except OutputError as error:
-            await (self._discard(tab) if isinstance(error, Interrupted) else self._give_back(tab))
+            sound = not isinstance(error, Interrupted) and largest_memory(tab.pid) < WORN_MEMORY
             raise
-        except BaseException:
-            await self._discard(tab)
-            raise
-        # The watchdog only looks now and then, and on a fast machine a page is done between two looks.
-        if await self._give_back(tab) > PAGE_MEMORY:
-            raise _too_much_memory()
-        return render
+        finally:
+            await (self._give_back(tab) if sound else self._discard(tab))
 
     async def _guarded(self, tab: Tab, work: Coroutine[Any, Any, T]) -> T:
-        task, crash = asyncio.ensure_future(work), asyncio.ensure_future(tab.crashed.wait())
+        task, broken = asyncio.ensure_future(work), asyncio.ensure_future(tab.broken.wait())
         try:
-            with Watchdog(tab.browser.pid, self._seconds, PAGE_MEMORY) as watchdog:
-                await asyncio.wait([task, crash, tab.browser.gone], return_when=asyncio.FIRST_COMPLETED)
+            with Watchdog(tab.pid, self._seconds, PAGE_MEMORY) as watchdog:
+                await asyncio.wait([task, broken], return_when=asyncio.FIRST_COMPLETED)
             if task.done() and not watchdog.verdict:
                 if isinstance(task.exception(), OutputError | EngineError | None):
                     return task.result()
                 # A call can fail just before the crash that caused it is announced.
-                await asyncio.wait([crash, tab.browser.gone], timeout=0.5, return_when=asyncio.FIRST_COMPLETED)
+                await asyncio.wait([broken], timeout=0.5)
         finally:
             task.cancel()
             task.add_done_callback(lambda ended: ended.cancelled() or ended.exception())
-            crash.cancel()
+            broken.cancel()
         if watchdog.verdict == "time":
             raise Interrupted(_("The page was not finished after %(seconds)g s.") % {"seconds": self._seconds})
         if watchdog.verdict == "memory":
             raise _too_much_memory()
-        if tab.browser.gone.done():
+        if not tab.browser_alive:
             raise EngineError(_("The browser stopped while it was rendering."))
-        if tab.crashed.is_set() or "Target crashed" in (cause := str(task.exception())):
+        if tab.broken.is_set():
             raise Interrupted(_("The page crashed the browser's tab."))
+        cause = str(task.exception()).partition("\n")[0]
         if any(words in cause for words in NAVIGATED):
             raise Interrupted(str(left_the_page()))
         if isinstance(task.exception(), msgspec.DecodeError):
@@ -150,35 +155,58 @@ class Browsers:
     async def _take(self, library: str = "") -> Tab:
         self._idle.sort(key=lambda tab: tab.library == library)
         while self._idle:
-            if not ((tab := self._idle.pop()).crashed.is_set() or tab.browser.gone.done()):
+            if not (tab := self._idle.pop()).broken.is_set():
                 return tab
             await self._discard(tab)
         return await self._start()
 
-    async def _give_back(self, tab: Tab) -> int:
-        """Returns the memory that its page took."""
-        if (memory := largest_memory(tab.browser.pid)) < WORN_MEMORY:
-            with suppress(OutputError, EngineError):
-                await self._guarded(tab, tab.clear())
-                self._idle.append(tab)
-                return memory
-        await self._discard(tab)
-        return memory
+    async def _give_back(self, tab: Tab) -> None:
+        try:
+            await self._guarded(tab, tab.clear())
+            self._idle.append(tab)
+        except (OutputError, EngineError):
+            await self._discard(tab)
 
     async def _discard(self, tab: Tab) -> None:
-        await tab.browser.close()
         self._tabs.discard(tab)
+        if tab.browser_alive:
+            kill_family(tab.pid)
+        await tab.close()
 
     async def _start(self) -> Tab:
-        self._tabs.add(tab := await Tab.start(self._fonts, self._scripts))
+        try:
+            tab = await Tab.start(await self._driver(), self._fonts, self._scripts)
+        except EngineError:
+            raise
+        except Exception as error:  # When its driver has died, Playwright raises a bare Exception.
+            raise EngineError(_launch_failure(str(error))) from error
+        self._tabs.add(tab)
         return tab
 
+    async def _driver(self) -> Playwright:
+        """Playwright, started anew if its process no longer answers."""
+        async with self._starting:
+            if self._playwright:
+                with suppress(Exception):
+                    await (await self._playwright.request.new_context()).dispose()
+                    return self._playwright
+                await self._stop_playwright()
+            self._playwright = await async_playwright().start()
+            return self._playwright
+
+    async def _stop_playwright(self) -> None:
+        playwright, self._playwright = self._playwright, None
+        if playwright:
+            with suppress(Exception):
+                await playwright.stop()
+
     async def _close(self) -> None:
+        await asyncio.gather(*map(self._discard, list(self._tabs)))
+        await self._stop_playwright()
         rest = asyncio.all_tasks() - {asyncio.current_task()}
         for task in rest:
             task.cancel()
         await asyncio.gather(*rest, return_exceptions=True)
-        await asyncio.gather(*map(self._discard, list(self._tabs)))
 
 
 def closed() -> EngineError:
@@ -187,3 +215,11 @@ def closed() -> EngineError:
 
 def _too_much_memory() -> Interrupted:
     return Interrupted(_("The page needs more than %(size)d MiB of memory.") % {"size": PAGE_MEMORY // limits.MIB})
+
+
+def _launch_failure(message: str) -> str:
+    if "Executable doesn't exist" in message:
+        return _("Chromium was not found. Run “layermark setup”, or name one in LAYERMARK_CHROMIUM.")
+    if any(words in message for words in ("No usable sandbox", "sandboxing failed", "new namespace")):
+        return _("Chromium cannot start its sandbox. Allow user namespaces, or install your system's chromium-sandbox.")
+    return _("Chromium does not start: %(cause)s") % {"cause": message.partition("\n")[0]}

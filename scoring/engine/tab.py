@@ -3,30 +3,52 @@
 import asyncio
 import base64
 import os
-from functools import partial
+from contextlib import suppress
 from typing import Any, NamedTuple, Self
 
 import msgspec
+from playwright.async_api import Browser, CDPSession, Playwright
 
 from annotator.design import limits
 from annotator.design.text import _
-from scoring.engine.chromium import chromium_command, launch_failure
-from scoring.engine.devtools import DevTools, DevToolsError
+from scoring.engine.chromium import launch_options
 from scoring.engine.evidence import Census, Measurements, Render
 from scoring.engine.results import OutputError
-from scoring.engine.site import ADDRESS, POLICY, Site
+from scoring.engine.site import ADDRESS, Site
+from scoring.engine.traffic import Traffic
 
 PAGE_ELEMENTS = 20_000
 PAGE_HEIGHT = 30_000
 PAGE_PIXELS = 60_000_000
-PAGE_REQUESTS = 2_000
-PAGE_DOWNLOADS = 256 * limits.MIB
 PAGE_MEMORY = 1024 * limits.MIB
 
+FLAGS = (
+    # No name resolves, not even an address, and WebRTC has no way round that.
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--disable-quic",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    # One process for page after page keeps the library compiled.
+    "--disable-site-isolation-trials",
+    "--renderer-process-limit=1",
+    # Optimised code ends with its page, so only a very hot function repays the making of it.
+    "--js-flags=--no-flush-bytecode --invocation-count-for-maglev=30000 --invocation-count-for-turbofan=300000",
+    # This list replaces Playwright's, so it repeats those that would make requests or hold back a paint.
+    "--disable-features=RenderDocument,ProactivelySwapBrowsingInstance,PaintHolding,HttpsUpgrades,"
+    "HttpsFirstBalancedModeAutoEnable,MediaRouter,OptimizationHints,NetworkTimeServiceQuerying,Translate",
+    # The same pixels on every machine.
+    "--disable-gpu",
+    "--disable-lcd-text",
+    "--font-render-hinting=none",
+    "--disable-skia-runtime-opts",
+    "--disable-partial-raster",
+    "--disable-checker-imaging",
+    "--disable-smooth-scrolling",
+    "--blink-settings=imageAnimationPolicy=2",
+)
 KEPT_VARIABLES = ("PATH", "HOME", "TMPDIR", "LD_LIBRARY_PATH", "XDG_RUNTIME_DIR", "CHROME_DEVEL_SANDBOX")
-GENERIC_FONTS = {"standard": "Tinos", "serif": "Tinos", "sansSerif": "Arimo", "fixed": "Cousine"}
-MEDIA = {"prefers-color-scheme": "light", "prefers-reduced-motion": "no-preference", "forced-colors": "none"}
-START_SECONDS = 180
+LIBRARIES_HELD = 2
 
 
 class Scripts(NamedTuple):
@@ -36,63 +58,63 @@ class Scripts(NamedTuple):
 
 
 class Tab:
-    def __init__(self, browser: DevTools, scripts: Scripts) -> None:
-        self.browser = browser
-        self.version = ""
+    def __init__(self, browser: Browser, session: CDPSession, pid: int, scripts: Scripts) -> None:
+        self.pid = pid
+        self.version = browser.version
         self.library = ""
-        """The library that the browser holds. Sending it again would cost more than most pages do."""
-        self.crashed = asyncio.Event()
-        self._scripts = scripts
-        self._site: Site | None = None
-        self._requests = self._downloaded = 0
-        self._session = self._library_id = ""
-        self._opened = False
-        self._loading: set[str] = set()
-        self._loaded = asyncio.Event()
-        browser.listeners |= {
-            "Inspector.targetCrashed": lambda _event: self.crashed.set(),
-            "Fetch.requestPaused": self._answer,
-            "Network.requestWillBeSent": self._load_began,
-            "Network.loadingFinished": self._load_ended,
-            "Network.loadingFailed": self._load_ended,
-        }
+        """The library that its last page ran on."""
+        self.broken = asyncio.Event()
+        """Set when the tab has crashed or its browser has gone."""
+        self._browser, self._session, self._scripts = browser, session, scripts
+        self._traffic = Traffic(session)
+        self._held: dict[str, str] = {}
+        """The libraries that the browser has, each with the id of its script."""
+        self._chooser = ""
 
     @classmethod
-    async def start(cls, fonts: str, scripts: Scripts) -> Self:
+    async def start(cls, playwright: Playwright, fonts: str, scripts: Scripts) -> Self:
         environment = {name: os.environ[name] for name in KEPT_VARIABLES if name in os.environ}
         environment |= {"FONTCONFIG_FILE": fonts, "LANG": "en_US.UTF-8", "TZ": "UTC"}
-        tab = cls(await DevTools.start(chromium_command(), environment), scripts)
+        browser = await playwright.chromium.launch(
+            **launch_options(),
+            args=FLAGS,
+            ignore_default_args=["--disable-ipc-flooding-protection", "--disable-popup-blocking"],
+            env={**environment},
+            handle_sigint=False,
+            handle_sigterm=False,
+        )
         try:
-            await asyncio.wait_for(tab._prepare(), START_SECONDS)
-        except BaseException as error:
-            log = tab.browser.log()
-            await tab.browser.close()
-            if isinstance(error, DevToolsError | TimeoutError):
-                raise launch_failure(log or str(error)) from error
+            processes = await (await browser.new_browser_cdp_session()).send("SystemInfo.getProcessInfo")
+            pid = next(process["id"] for process in processes["processInfo"] if process["type"] == "browser")
+            page = await browser.new_page(
+                no_viewport=True, locale="en-US", timezone_id="UTC", color_scheme="light", accept_downloads=False
+            )
+            page.context.set_default_timeout(0)
+            session = await page.context.new_cdp_session(page)
+            tab = cls(browser, session, pid, scripts)
+            page.on("crash", lambda _page: tab.broken.set())
+            browser.on("disconnected", lambda _browser: tab.broken.set())
+            await session.send("Page.enable")
+            await tab._add_script(scripts.host)
+            await tab._traffic.start()
+        except BaseException:
+            await browser.close()
             raise
         return tab
 
-    async def _prepare(self) -> None:
-        send = self.browser.send
-        self.version = (await send("Browser.getVersion"))["product"].partition("/")[2]
-        context = await send("Target.createBrowserContext")
-        await send("Browser.setDownloadBehavior", behavior="deny", **context)
-        target = await send("Target.createTarget", url="about:blank", **context)
-        self._session = (await send("Target.attachToTarget", flatten=True, **target))["sessionId"]
-        await self._send("Page.enable")
-        await self._send("Page.setFontFamilies", fontFamilies=GENERIC_FONTS)
-        await self._send("Page.addScriptToEvaluateOnNewDocument", source=self._scripts.host)
-        await self._send("Emulation.setFocusEmulationEnabled", enabled=True)
-        await self._send("Emulation.setLocaleOverride", locale="en-US")
-        await self._send("Emulation.setTimezoneOverride", timezoneId="UTC")
-        await self._send("Emulation.setEmulatedMedia", features=[{"name": k, "value": v} for k, v in MEDIA.items()])
-        await self._send("Fetch.enable")
-        await self._send("Network.enable", maxTotalBufferSize=0, maxResourceBufferSize=0)
+    @property
+    def browser_alive(self) -> bool:
+        return self._browser.is_connected()
+
+    async def close(self) -> None:
+        with suppress(Exception):  # Its driver may be gone too.
+            await self._browser.close()
 
     async def render(self, site: Site, width: int, height: int) -> Render:
-        frame = await self._open(site, width, height)
+        self._traffic.serve(site)
+        frame = await self._open(site.library, width, height)
         while await self._evaluate("__layermark.step()"):
-            await self._loaded.wait()
+            await self._traffic.arrived.wait()
         if site.fault:
             raise site.fault
         # From here on the page stands still: none of its timers, handlers or observers runs again.
@@ -124,21 +146,15 @@ class Tab:
 
     async def clear(self) -> None:
         """Leave the page with its scripts off, so that it gets no last word."""
-        self._site = None
+        self._traffic.serve(None)
         await self._send("Emulation.setScriptExecutionDisabled", value=True)
         await self._send("Page.navigate", url="about:blank")
         await self._evaluate("'The blank page has arrived when this is answered.'")
         await self._send("Page.resetNavigationHistory")
 
-    async def _open(self, site: Site, width: int, height: int) -> str:
-        if site.library != self.library:
-            if self._library_id:
-                await self._send("Page.removeScriptToEvaluateOnNewDocument", identifier=self._library_id)
-            added = await self._send("Page.addScriptToEvaluateOnNewDocument", source=site.library)
-            self.library, self._library_id = site.library, added["identifier"]
-        self._site, self._opened, self._requests, self._downloaded = site, False, 0, 0
-        self._loading.clear()
-        self._loaded.set()
+    async def _open(self, library: str, width: int, height: int) -> str:
+        if library != self.library:
+            await self._choose(library)
         screen = {"width": width, "height": height, "screenWidth": width, "screenHeight": height}
         await asyncio.gather(
             self._send("Emulation.setDeviceMetricsOverride", **screen, deviceScaleFactor=1, mobile=False),
@@ -146,32 +162,24 @@ class Tab:
         )
         return (await self._send("Page.navigate", url=ADDRESS))["frameId"]
 
-    def _answer(self, event: dict[str, Any]) -> None:
-        self._requests += 1
-        reply = partial(self.browser.post, session=self._session, requestId=event["requestId"])
-        site = self._site if self._requests <= PAGE_REQUESTS and self._downloaded <= PAGE_DOWNLOADS else None
-        document = event["resourceType"] == "Document"
-        if document and self._opened:
-            # "No content" keeps the page where it is.
-            reply("Fetch.fulfillRequest", responseCode=204)
-        # Until the page's document is asked for, any request is a straggler from the page before.
-        elif site and (document or self._opened) and (answer := site.answer(event["request"]["url"])):
-            self._opened = True
-            self._downloaded += len(answer[1])
-            reply("Fetch.fulfillRequest", **_response(*answer))
-        else:
-            reply("Fetch.failRequest", errorReason="BlockedByClient")
+    async def _choose(self, library: str) -> None:
+        """Have new documents start this library. The one before stays at hand: sending it costs a third of a page."""
+        place = f"(self.held ??= {{}})['{hash(library)}']"
+        if library and library not in self._held:
+            if len(self._held) == LIBRARIES_HELD:
+                await self._remove_script(self._held.pop(next(iter(self._held))))
+            self._held[library] = await self._add_script(f"{place} = () => {{{library}}}")
+        if self._chooser:
+            await self._remove_script(self._chooser)
+        # Scripts run in the order in which they were added, and all before the page's own.
+        chooser = f"{{ const start = {place}; delete self.held; if (location.protocol === 'http:') start?.() }}"
+        self.library, self._chooser = library, await self._add_script(chooser)
 
-    def _load_began(self, event: dict[str, Any]) -> None:
-        """A page cannot tell when its backgrounds, or sheets and scripts that it adds, have arrived."""
-        if event.get("type") in ("Image", "Stylesheet", "Script"):
-            self._loading.add(event["requestId"])
-            self._loaded.clear()
+    async def _add_script(self, source: str) -> str:
+        return (await self._send("Page.addScriptToEvaluateOnNewDocument", source=source))["identifier"]
 
-    def _load_ended(self, event: dict[str, Any]) -> None:
-        self._loading.discard(event["requestId"])
-        if not self._loading:
-            self._loaded.set()
+    async def _remove_script(self, identifier: str) -> None:
+        await self._send("Page.removeScriptToEvaluateOnNewDocument", identifier=identifier)
 
     async def _evaluate(self, expression: str, world: int | None = None) -> Any:
         where = {"contextId": world} if world else {}
@@ -184,21 +192,7 @@ class Tab:
         return answer["result"].get("value")
 
     async def _send(self, method: str, **parameters: Any) -> dict[str, Any]:
-        return await self.browser.send(method, self._session, **parameters)
-
-
-def _response(kind: str, body: bytes) -> dict[str, Any]:
-    headers = {
-        "Content-Type": kind,
-        "Content-Security-Policy": POLICY,
-        "Access-Control-Allow-Origin": "*",
-        "Cache-Control": "no-store",
-    }
-    return {
-        "responseCode": 200,
-        "responseHeaders": [{"name": name, "value": value} for name, value in headers.items()],
-        "body": body,
-    }
+        return await self._session.send(method, parameters)
 
 
 def _storable(words: str) -> str:

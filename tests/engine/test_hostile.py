@@ -6,14 +6,12 @@ import selectors
 import shutil
 import socket
 from contextlib import ExitStack, suppress
-from pathlib import Path
 
 import psutil
 import pytest
 
-from scoring.engine import chromium
 from scoring.engine.build import Builder
-from scoring.engine.chromium import chromium_command, launch_options
+from scoring.engine.chromium import launch_options
 from scoring.engine.results import EngineError
 from scoring.engine.scorer import Scorer
 from scoring.engine.site import Site
@@ -279,7 +277,7 @@ def test_a_browser_that_is_killed_comes_back_and_costs_no_design(monkeypatch):
     assert not browsers() - others
 
 
-def test_the_scorer_outlives_its_bundler_and_needs_no_node_of_the_systems(tmp_path, monkeypatch):
+def test_the_scorer_outlives_its_bundler_and_its_driver_and_needs_no_other_node(tmp_path, monkeypatch):
     (tmp_path / "node").symlink_to(shutil.which("false"))
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
     others = set(psutil.Process().children())
@@ -309,16 +307,3 @@ def test_a_tailwind_that_cannot_be_served_is_our_fault_too(score, monkeypatch):
 def test_the_sandbox_is_on_for_every_user_but_root(monkeypatch, user, sandbox):
     monkeypatch.setattr(os, "geteuid", lambda: user)
     assert launch_options()["chromium_sandbox"] is sandbox
-    assert ("--no-sandbox" not in chromium_command()) is sandbox
-
-
-def test_without_a_chromium_of_the_systems_playwrights_own_is_used(monkeypatch, tmp_path):
-    monkeypatch.setattr(chromium, "find_chromium", lambda: None)
-    monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
-    with pytest.raises(EngineError, match="layermark setup"):
-        chromium_command()
-    program = Path(chromium.download_folder(), "chrome-headless-shell-linux64/chrome-headless-shell")
-    assert program.is_relative_to(tmp_path)
-    program.parent.mkdir(parents=True)
-    program.touch()
-    assert chromium_command()[0] == str(program)

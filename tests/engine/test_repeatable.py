@@ -5,14 +5,13 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
-from functools import partial
 
 import psutil
 import pytest
+from playwright.async_api import CDPSession
 
 from annotator.design.bundle import open_bundle
 from annotator.design.files import open_files
-from scoring.engine.devtools import DevTools
 from scoring.engine.outputs import find_outputs
 from scoring.engine.scorer import Scorer
 from scoring.engine.watchdog import wants_processor
@@ -45,12 +44,11 @@ def test_an_animation_is_measured_at_its_end(score):
 
 
 def test_a_sheet_and_its_background_are_waited_for_however_late_they_come(score, monkeypatch):
-    def post(browser, method, session="", real=DevTools.post, **parameters):
-        if method != "Fetch.fulfillRequest":
-            return real(browser, method, session, **parameters)
-        return asyncio.get_running_loop().call_later(0.3, partial(real, browser, method, session, **parameters))
+    async def send(session, method, parameters=None, real=CDPSession.send):
+        await asyncio.sleep(0.4 * (method == "Fetch.fulfillRequest"))
+        return await real(session, method, parameters)
 
-    monkeypatch.setattr(DevTools, "post", post)
+    monkeypatch.setattr(CDPSession, "send", send)
     sheet = {"a.css": "p { margin: 0; height: 20px; background: url(assets/a.png) }"}
     scored = score(
         react('<link rel="stylesheet" href="a.css" /><p />', files=sheet), assets={"assets/a.png": png("red")}

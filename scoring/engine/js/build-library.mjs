@@ -50,13 +50,13 @@ async function bundle(esbuild, folder, lines) {
   return outputsOf(result);
 }
 
-/** `facts` is what the runtime needs to know beside the modules. The script also runs in blank documents. */
+/** `facts` is what the runtime needs to know beside the modules. */
 export function buildLibrary(esbuild, { folder, specifiers, facts }) {
   return bundle(esbuild, folder, [
-    `const start = () => require(${quote(join(import.meta.dirname, "runtime.js"))}).startReact({`,
+    `require(${quote(join(import.meta.dirname, "runtime.js"))}).startReact({`,
     `...${quote(facts)}, modules: { __proto__: null,`,
     ...specifiers.map((name) => `${quote(name)}: () => require(${quote(preferModules(name, folder))}),`),
-    '} }); if (location.protocol === "http:") start();',
+    "} });",
   ]);
 }
 
