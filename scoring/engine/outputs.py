@@ -89,9 +89,14 @@ def find_outputs(source: Folder, design_ids: Iterable[str], task: Task) -> Outpu
 def reply_output(reply: str) -> Output:
     """A model's whole reply as an output: three file blocks, an HTML document or a T2 answer."""
     name = "reply.txt"
-    if "===FILE" not in reply and (html := HTML_REPLY.search(reply)):
-        name, reply = "reply.html", reply[html.start(1) :].partition("\n```")[0]
+    if "===FILE" not in reply and (html := html_in(reply)):
+        name, reply = "reply.html", html
     return Output(name, {name: reply.encode(errors="replace")})
+
+
+def html_in(reply: str) -> str | None:
+    """The HTML document that a reply is, or holds in a fence."""
+    return reply[found.start(1) :].partition("\n```")[0] if (found := HTML_REPLY.search(reply)) else None
 
 
 def _has_outputs(folder: Folder, keys: set[str], task: Task) -> bool:

@@ -11,7 +11,7 @@ from annotator.design.errors import InputError
 from annotator.design.files import path_parts
 from annotator.design.jsonio import decode_text
 from annotator.design.text import _
-from scoring.engine.outputs import HTML_ENTRY, OUTPUT_FILES, REACT_ENTRY, Output
+from scoring.engine.outputs import HTML_ENTRY, OUTPUT_FILES, REACT_ENTRY, Output, html_in
 from scoring.engine.results import OutputError
 
 SOURCE_BYTES = 16 * limits.MIB
@@ -37,11 +37,13 @@ def read_page(output: Output) -> Page:
     try:
         if output.name.endswith("/"):
             return _from_files(output.files)
-        data = output.files[output.name]
-        if output.name.lower().endswith(".html"):
-            return _from_files({HTML_ENTRY: data})
-        blocks = _split_reply(_texts({output.name: data})[output.name])
-        return _from_files({path: text.encode() for path, text in blocks.items()})
+        text = _texts(output.files)[output.name]
+        if not output.name.lower().endswith(".html"):
+            files = _split_reply(text)
+        else:
+            # A reply is often saved as it came, with its fence and prose.
+            files = {HTML_ENTRY: text if text.lstrip().startswith("<") else html_in(text) or text}
+        return _from_files({path: code.encode() for path, code in files.items()})
     except InputError as error:
         raise OutputError(str(error)) from error
 

@@ -274,6 +274,12 @@ def test_a_box_is_what_shows_of_it(score, outer, inner, box):
     assert [found for _label, found in offered(scored, "position")] == ([box] if box else [])
 
 
+def test_a_modal_dialog_is_not_cut_by_its_ancestors(score):
+    dialog = '<dialog id="d" style="width: 50px; height: 50px; padding: 0; border: 0"></dialog>'
+    page = html(f'<div style="overflow: hidden; scale: 1; opacity: 0">{dialog}</div><script>d.showModal()</script>')
+    assert offered(score(page), "position") == [("fixed", (175, 125, 50, 50))]
+
+
 def test_only_text_that_shows_counts_as_text(texts):
     body = """<p>shown</p><input placeholder="hint"><p style="color: transparent">clear</p>
         <p style="color: transparent; background: linear-gradient(red, blue) text">stencil</p>

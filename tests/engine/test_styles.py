@@ -136,6 +136,7 @@ V3 = '<script src="https://cdn.tailwindcss.com{}></script>'
 HTML = {
     "no head": f"<style>body {{ margin: 0 }} {CSS}</style>{PLAIN}",
     "wrong charset": f'\ufeff<!DOCTYPE html>\r\n<meta charset="gbk"><style>* {{ margin: 0 }} {CSS}</style>{PLAIN}',
+    "saved with its prose": f"Sure:\n```html\n<html><style>* {{ margin: 0 }} {CSS}</style>{PLAIN}\n```\nDone.",
     "written by a script": f"<style>* {{ margin: 0 }} {CSS}</style><body><script type='module'>"
     f"addEventListener('load', () => document.body.innerHTML = `{PLAIN}`)</script>",
     "icon script": f"<style>* {{ margin: 0 }} {CSS}</style>{PLAIN}"

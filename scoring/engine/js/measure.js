@@ -170,10 +170,14 @@ function markCoveredTexts(rows, states) {
 /** One row for each element, in document order. `written` is the census of a React page's own elements. */
 export function measure(written, portals, sheets) {
   const viewport = [0, 0, innerWidth, innerHeight];
-  const outside = { place: -1, opacity: 1, flow: OPEN, absolute: OPEN, fixed: viewport, shape: OPEN, flex: "" };
+  const unclipped = { opacity: 1, flow: OPEN, absolute: OPEN, fixed: viewport, shape: OPEN };
+  const outside = { ...unclipped, place: -1, flex: "" };
+  // These are drawn over the page, out of their ancestors' reach.
+  const lifted = new Set(select(document, ":modal, :popover-open"));
   const states = new Map();
   const rows = elements.map((element, place) => {
-    const above = states.get(parentOf(element)) ?? outside;
+    const parent = states.get(parentOf(element)) ?? outside;
+    const above = lifted.has(element) ? { ...parent, ...unclipped } : parent;
     const row = { tag: tagOf(element), parent: above.place, classes: attribute(element, "class") ?? "" };
     const style = above.gone ? null : getComputedStyle(element);
     if (!style || style.display === "none") {
