@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from functools import cached_property
 
 from django.utils.translation import gettext as _
@@ -47,6 +48,17 @@ def attach_images(
         else:
             served[design.pk] = path
             yield Line(change=change.value, origin=path, design=design.pk, key=design.key)
+
+
+def passed_over(project: Project, files: Iterable[tuple[str, File]], began: datetime) -> Iterator[Line]:
+    """The images among exports that are named like a design that was waiting for one before the import began.
+
+    They are not attached, since a new export may have the same name."""
+    waiting = project.designs.filter(deleted_at=None, version__image="", created_at__lt=began)
+    keys = {name_key(text): key for key, name in waiting.values_list("key", "name") for text in (name, key)}
+    for path, file in files if keys else ():
+        if file.suffix in SUFFIXES and (key := keys.get(image_key(file))):
+            yield skipped(path, _("If this image is for “%(id)s”, import it without any export.") % {"id": key})
 
 
 class _Finder:

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import click
 from django.conf import settings
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotator.design.errors import InputError
 from annotator.design.exports.sources import only_images, parts_on_disk, with_albums
-from annotator.design.files import Folder, disk_file, open_files
+from annotator.design.files import File, Folder, disk_file, open_files
 from annotator.design.images import SUFFIXES
-from annotator.importing.images import attach_images
+from annotator.importing.images import attach_images, passed_over
 from annotator.importing.report import Line
 from annotator.importing.run import Options, import_found
 from annotator.models import Project, Role, User
@@ -43,13 +44,21 @@ def import_paths(actor: User, project: Project, sources: Sequence[Path], options
     """The exports first, so that images given with them find their designs."""
     loose = dict.fromkeys(source for source in sources if source.suffix.lower() in SUFFIXES and source.is_file())
     albums = dict.fromkeys(source for source in sources if source not in loose and _holds_only_images(source))
-    exports = parts_on_disk(source for source in sources if source not in loose and source not in albums)
-    yield from import_found(actor, project, (found for _source, part in exports for found in part), options)
+    exports, began = [source for source in sources if source not in loose and source not in albums], timezone.now()
+    parts = parts_on_disk(exports)
+    yield from import_found(actor, project, (found for _source, part in parts for found in part), options)
+    yield from passed_over(project, _files_in(exports), began)
     if loose:
         yield from attach_images(actor, project, [(click.format_filename(path), disk_file(path)) for path in loose])
     for source in albums:
         with _opened(source) as folder:
             yield from attach_images(actor, project, folder.walk())
+
+
+def _files_in(sources: list[Path]) -> Iterator[tuple[str, File]]:
+    for source in sources:
+        with suppress(InputError), _opened(source) as folder:  # One that cannot be read is already reported.
+            yield from folder.walk()
 
 
 def _holds_only_images(source: Path) -> bool:

@@ -12,13 +12,14 @@ from typing import IO, Any
 
 import msgspec
 from django.core.files.storage import default_storage
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from annotator import blobs
 from annotator.design.errors import InputError
 from annotator.design.exports.sources import only_images, open_zip, parts_of, with_albums
 from annotator.design.files import Folder, Streamed, path_parts
-from annotator.importing.images import attach_images
+from annotator.importing.images import attach_images, passed_over
 from annotator.importing.report import Line, job_result, skipped
 from annotator.importing.run import Options, Progress, check_options, import_parts
 from annotator.jobs import start_job
@@ -76,7 +77,9 @@ def import_folder(
         if only_images(inside):
             yield from attach_images(actor, project, inside.walk(), options.design, progress)
         else:
+            began = timezone.now()
             yield from import_parts(actor, project, parts_of(inside), options, progress)
+            yield from passed_over(project, inside.walk(), began)
 
 
 def _distinct(files: list[list[Any]]) -> Iterator[list[Any]]:

@@ -150,6 +150,13 @@ def test_zips_of_images_are_attached_with_their_exports_or_later(upload):
     assert changes(upload(later)) == [("b", "attached"), ("c", "attached")]
 
 
+def test_an_image_among_exports_for_a_design_that_was_waiting_is_named(upload):
+    upload({"cart.json": frame()})
+    lines = upload({"pay.json": frame("2:2", "Pay"), "pay.png": picture(), "Cart@2x.png": picture(2)})
+    assert changes(lines) == [("Cart@2x.png", "skipped"), ("pay", "added")]
+    assert "for “cart”, import it without any export" in lines[0]["notes"][0]
+
+
 def test_another_image_for_a_design_that_has_one_is_a_new_version(upload):
     upload({"cart.json": frame(), "cart.png": picture()})
     assert changes(upload({"cart.png": picture()})) == [("cart", "unchanged")]
