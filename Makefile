@@ -35,8 +35,8 @@ lint: .venv/installed-dev node_modules/.package-lock.json
 
 # Needs GNU gettext.
 messages: .venv/installed-dev
-	$(BIN)/python manage.py makemessages -l zh_Hans --no-location --no-obsolete --no-wrap -e html,txt,py -i tests -i bench -i fixtures -i node_modules
-	$(BIN)/python manage.py makemessages -l zh_Hans --no-location --no-obsolete --no-wrap -d djangojs -i tests -i bench -i fixtures -i node_modules
+	$(BIN)/python manage.py makemessages --settings tests.settings -l zh_Hans --no-location --no-obsolete --no-wrap -e html,txt,py -i tests -i bench -i fixtures -i node_modules
+	$(BIN)/python manage.py makemessages --settings tests.settings -l zh_Hans --no-location --no-obsolete --no-wrap -d djangojs -i tests -i bench -i fixtures -i node_modules
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Layermark needs Python 3.11 or later. Name one: make PYTHON=python3.12")'

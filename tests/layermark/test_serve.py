@@ -46,6 +46,7 @@ def test_serve_starts_its_workers_brings_back_a_dead_one_and_stops_them_all(inst
     assert "Make the first account" in httpx.get(re.search(r"account: (\S+)", printed)[1]).text
     wait_until(lambda: httpx.get(f"{installation.url}/health/").json()["queues"] == ["default", "render"])
     assert "FAIL" not in installation.run("doctor")
+    assert installation.run("password").startswith(f"{installation.url}/welcome/")
 
     def render_workers():
         return running(psutil.Process(server.pid).children(), "render")
