@@ -33,7 +33,7 @@ def browser():
 
 @pytest.fixture
 def serving(live_server, transactional_db):
-    """When the test ends, the server finishes its requests and takes no more: they could deadlock with the flush."""
+    """The live server. After the test it ends its requests and takes no more: they could deadlock with the flush."""
     httpd, running, ended = live_server.thread.httpd, set(), threading.Event()
     application = inspect.unwrap(httpd.get_app())
 
@@ -49,18 +49,18 @@ def serving(live_server, transactional_db):
 
     serve.__wrapped__ = application
     httpd.set_app(serve)
-    yield
+    yield live_server
     ended.set()
     wait_until(lambda: not running)
 
 
 @pytest.fixture
-def open_page(browser, live_server, serving, client_for):
+def open_page(browser, serving, client_for):
     """`open_page(user, "/path", **context_options)`. A script error or a breach of the CSP fails the test."""
     contexts, faults = [], []
 
     def make(user, path="/", base_url=None, **options):
-        base_url = base_url or live_server.url
+        base_url = base_url or serving.url
         context = browser.new_context(**{"base_url": base_url, "viewport": {"width": 1366, "height": 768}} | options)
         contexts.append(context)
         if user:

@@ -26,13 +26,13 @@ def release(eager, cast, project, make_annotation):
 
 
 @pytest.fixture
-def run_as(live_server, tmp_path, monkeypatch):
+def run_as(serving, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def run(user, *arguments, **environment):
         secret, stored = new_secret()
         ApiToken.objects.create(user=user, name="CI", secret_hash=stored)
-        environment = {"LAYERMARK_TOKEN": secret, "LAYERMARK_SERVER": f"{live_server.url}/"} | environment
+        environment = {"LAYERMARK_TOKEN": secret, "LAYERMARK_SERVER": f"{serving.url}/"} | environment
         return CliRunner().invoke(main, [*map(str, arguments)], env=environment, catch_exceptions=False)
 
     return run

@@ -102,7 +102,7 @@ def test_tasks_delivered_twice_to_two_workers_score_each_design_once(start, cast
 
 
 def test_a_run_whose_task_was_dropped_is_scored_all_the_same(start, settings, cast, release):
-    run = hand_in(cast.submitter, release, answers(DESIGNS))
+    run = hand_in(cast.manager, release, answers(DESIGNS))
     assert [message.unlink() for message in settings.DATA.glob("queue/*.msg")]
 
     start("worker", LEASE_SECONDS=LEASE)
