@@ -13,6 +13,8 @@ from scoring import freezing
 from scoring.models import DesignFlag, FrozenDesign
 
 COMPILE_SECONDS = 2
+USUAL_START = 0.3
+"""Seconds to list what waits and compile one batch. A call that takes longer over that goes on for longer too."""
 
 
 class Preview(Struct, kw_only=True):
@@ -47,9 +49,12 @@ class Preview(Struct, kw_only=True):
 
 def preview(project: Project, designs: QuerySet[Design]) -> Preview:
     rounds = freezing.approved_rounds(project, designs)
-    deadline = time.monotonic() + COMPILE_SECONDS
+    began, allowed = time.monotonic(), 0.0
     for done, total in freezing.compile_rounds(rounds):
-        if done < total and time.monotonic() > deadline:
+        spent = time.monotonic() - began
+        # With one time for all calls, a large project would pay for its longer list in more calls as well.
+        allowed = allowed or COMPILE_SECONDS * max(1, spent / USUAL_START)
+        if done < total and spent > allowed:
             return Preview(unchecked=total - done)
     rows = freezing.approved_designs(project, rounds)
     opened = FrozenDesign.objects.filter(release__project=project, release__opened_at__isnull=False)
