@@ -64,6 +64,11 @@ def _store(digest: str, file: File) -> None:
         default_storage.save(storage_name(digest), file)
 
 
+def delete(digest: str) -> None:
+    """Only for a blob whose content was made its own, since equal content is shared."""
+    default_storage.delete(storage_name(digest))
+
+
 def open_blob(digest: str) -> Any:
     return default_storage.open(storage_name(digest))
 

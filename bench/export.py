@@ -48,7 +48,6 @@ def main():
     parser.add_argument("--designs", type=int, default=PAPER_DESIGNS)
     designs = parser.parse_args().designs
     open_installation()
-    from django.core.files.storage import default_storage
 
     from annotator import blobs
     from annotator.models import DesignVersion, Job
@@ -68,7 +67,7 @@ def main():
     def export_anew():
         export_job(job)
         export.refresh_from_db()
-        default_storage.delete(blobs.storage_name(export.digest))  # Or the next run would not have to store it.
+        blobs.delete(export.digest)  # Or the next run would not have to store it.
 
     ours = best_seconds(export_anew)
     print(f"The export job, with references, layers and libraries: {ours:.2f} s for {export.size / 1e6:.0f} MB")

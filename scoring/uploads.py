@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from tempfile import TemporaryFile
 from typing import IO, Any, cast
 
-from django.core.files.storage import default_storage
 from django.utils.translation import gettext as _
 
 from annotator import blobs
@@ -40,10 +39,6 @@ def kept(digest: str) -> Iterator[IO[bytes]]:
         copy.truncate(copy.tell() - SALT_BYTES)
         copy.seek(0)
         yield copy
-
-
-def delete(digest: str) -> None:
-    default_storage.delete(blobs.storage_name(digest))
 
 
 @contextmanager

@@ -11,7 +11,6 @@ from tempfile import TemporaryFile
 from typing import IO, Any
 
 import msgspec
-from django.core.files.storage import default_storage
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -61,7 +60,7 @@ def import_upload(job: Job) -> dict[str, Any]:
                 lines.append(skipped(job.params["files"][0][0].partition("/")[0], error))
             job.result = job_result(job, lines)
         job.save(update_fields=["result"])
-    default_storage.delete(blobs.storage_name(job.params["upload"]))
+    blobs.delete(job.params["upload"])
     return job.result
 
 

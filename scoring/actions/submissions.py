@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from annotator import blobs
 from annotator.access import has_role, require_role
 from annotator.errors import Refused
 from annotator.models import Event, Role, Team, User
@@ -41,7 +42,7 @@ def submit(
     try:
         return _record(actor, submission, release, size, survey)
     except Refused:  # Another upload took the team's last place meanwhile.
-        uploads.delete(submission.upload)
+        blobs.delete(submission.upload)
         raise
 
 
@@ -78,5 +79,5 @@ def discard(actor: User, submission: Submission) -> None:
     Event.log(actor, "submission_discarded", submission.project, submission=submission.pk, name=submission.name)
     unpacked = Result.objects.filter(run__submission=submission).exclude(output="").values_list("output", flat=True)
     for digest in {submission.upload, *unpacked}:
-        transaction.on_commit(partial(uploads.delete, digest))
+        transaction.on_commit(partial(blobs.delete, digest))
     submission.delete()
