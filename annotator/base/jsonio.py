@@ -75,6 +75,8 @@ def too_many_values() -> InputError:
 
 def _check_size(data: bytes) -> None:
     """Refuse JSON that would exhaust the stack or the memory, before any of it is built."""
+    if len(data) <= min(JSON_VALUES, JSON_CONTAINERS) and data.count(b"{") + data.count(b"[") < limits.JSON_DEPTH:
+        return
     if b"\\" in data:
         data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
     marks = data.translate(STEPS, NOT_STRUCTURE).replace(b'""', b"")

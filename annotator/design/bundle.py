@@ -19,7 +19,7 @@ from annotator.base.structs import decode_loosely
 from annotator.base.text import gettext_noop
 from annotator.design.entries import Entry
 from annotator.design.ids import check_id, id_key
-from annotator.design.layers import Layer, read_layers
+from annotator.design.layers import Layer, read_layers, stored_layers
 from annotator.design.libraries.library import BUILTIN, NO_LIBRARY, Library, NamedLibrary, builtin_library, read_library
 from annotator.design.members import LayerTree
 from annotator.design.reference import read_reference
@@ -141,6 +141,14 @@ class BundleDesign:
         """The design's assets, keyed by the path `assets/...` that a page loads them from."""
         folder = self.files.folder("assets")
         return {f"assets/{path}": file for path, file in folder.walk()} if folder else {}
+
+
+class StoredDesign(BundleDesign):
+    """A design of a project, whose layers were checked when it was imported."""
+
+    @cached_part
+    def root(self) -> Layer:
+        return stored_layers(self.layers_file)
 
 
 class Bundle:

@@ -202,9 +202,14 @@ def read_layers(data: bytes) -> Layer:
     data = checked_json(data)
     if data.count(b"{") > limits.LAYERS:
         decode_checked(data, Twig).check_size()
-    root = decode_loosely(data, LayersFile, SCORED).root
+    root = stored_layers(data)
     check_layers(root)
     return root
+
+
+def stored_layers(data: bytes) -> Layer:
+    """Parse a layers.json that was checked on its way in. The checks take longer than the parsing."""
+    return decode_loosely(data, LayersFile, SCORED).root
 
 
 def encode_layers(root: Layer) -> bytes:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
+from msgspec.structs import astuple
+
 from annotator.design.entries import Entry
 from annotator.design.geometry import Rect
 from annotator.design.layers import Layer
@@ -117,8 +119,8 @@ class LayerTree:
     def _downwards(self) -> Index:
         share = INSIDE_SHARE - 1e-9  # Exactly 90% is inside, whatever the rounding.
         rows = sorted(
-            (b.y + b.height / 2, b.x + b.width / 2, b.x, b.y, b.right, b.bottom, b.area * share, layer_id)
-            for layer_id, b in self.painting.items()
+            (y + height / 2, x + width / 2, x, y, x + width, y + height, width * height * share, layer_id)
+            for layer_id, (x, y, width, height) in zip(self.painting, map(astuple, self.painting.values()), strict=True)
         )
         return [row[0] for row in rows], rows
 

@@ -106,7 +106,10 @@ def read_reference(data: bytes) -> list[Entry]:
     data = checked_json(data)
     if data.count(b"{") > limits.ENTRIES:
         decode_checked(data, Arrays).by_kind()
-    return reference_entries(decode_checked(data))
+    try:
+        return _entries(decode_checked(data, Reference))
+    except InputError:  # It may have been written by hand.
+        return reference_entries(decode_checked(data))
 
 
 def reference_entries(data: object) -> list[Entry]:
@@ -117,6 +120,10 @@ def reference_entries(data: object) -> list[Entry]:
         reference = msgspec.convert(data, Reference)
     except msgspec.ValidationError:
         reference = _validate({array: _normalise(data.get(array) or []) for array in ARRAYS.values()})
+    return _entries(reference)
+
+
+def _entries(reference: Reference) -> list[Entry]:
     entries = load_entries(
         [
             msgspec.structs.asdict(item)

@@ -6,7 +6,7 @@ from typing import Self
 from django.db import models
 
 from annotator import blobs
-from annotator.design.layers import read_layers
+from annotator.design.layers import stored_layers
 from annotator.design.members import LayerTree
 from annotator.models.accounts import User
 from annotator.models.projects import STAFF, Project
@@ -108,7 +108,7 @@ class DesignVersion(models.Model):
 
 @lru_cache(maxsize=64)
 def _tree(digest: str) -> LayerTree:
-    return LayerTree(read_layers(blobs.read(digest)))
+    return LayerTree(stored_layers(blobs.read(digest)))
 
 
 class Tag(models.Model):

@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from annotator import blobs
-from annotator.design.bundle import IMAGE, LAYERS, REFERENCE, BundleDesign, Listing
+from annotator.design.bundle import IMAGE, LAYERS, REFERENCE, BundleDesign, Listing, StoredDesign
 from annotator.design.ids import make_id
 from annotator.design.libraries.library import NO_LIBRARY
 from annotator.models import STAFF, Design, DesignVersion, Job, LibraryVersion, Project, User
@@ -181,7 +181,7 @@ class FrozenDesign(models.Model):
     def load(self) -> BundleDesign:
         """Load the design for the scorer, exactly as reading it from the release's bundle would."""
         files = {path: partial(blobs.read, digest) for path, digest in self.digests().items()}
-        return BundleDesign.of(
+        return StoredDesign.of(
             self.listing(),
             layers=files.pop(LAYERS),
             reference=files.pop(REFERENCE),

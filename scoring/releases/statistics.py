@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from annotator import blobs
-from annotator.design.layers import read_layers
+from annotator.design.layers import stored_layers
 from annotator.models import DesignVersion
 from review.dashboard import p90_of
 from scoring.models import LayerProfile
@@ -80,7 +80,7 @@ def measure(versions: QuerySet[DesignVersion], seconds: float = math.inf) -> int
 
 def _profile(version: int, digest: str) -> LayerProfile:
     content = blobs.read(digest)
-    root = read_layers(content)
+    root = stored_layers(content)
     depth, level = 0, [root]
     while level:
         depth, level = depth + 1, [child for layer in level for child in layer.children]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
@@ -75,6 +76,9 @@ def find_arrays(text: str) -> tuple[int, list[Array]]:
 def _objects(text: str) -> Iterator[tuple[int, int]]:
     """Yield the span of each outermost JSON object, whether it is well formed, malformed or cut short."""
     position = braces = 0
+    if whole := _only_object(text):
+        yield whole
+        position = whole[1]
     while opening := OBJECT_START.search(text, position):
         position, depth = opening.start() + 1, 1
         while depth:
@@ -88,6 +92,16 @@ def _objects(text: str) -> Iterator[tuple[int, int]]:
                 break
             position, depth = step.end(), depth + (1 if nested else -1)
         yield opening.start(), position
+
+
+def _only_object(text: str) -> tuple[int, int] | None:
+    """Return the span from the first object to the last brace, if it is well formed. Most replies need no more."""
+    if (opening := OBJECT_START.search(text)) and 2 * text.count("{") <= MOST_BRACES:
+        start, end = opening.start(), text.rfind("}") + 1
+        with suppress(msgspec.DecodeError, RecursionError):
+            msgspec.json.decode(text[start:end], type=Raw)
+            return start, end
+    return None
 
 
 def _decode(text: str, start: int, end: int) -> dict[str, Raw]:

@@ -130,7 +130,7 @@ def _read(source: bytes, shape: Any) -> Any:
 
 
 def _lower_keys(value: object) -> object:
-    if not isinstance(value, dict):
+    if not isinstance(value, dict) or ("".join(value).islower() and "memberids" not in value):
         return value
     return {key.lower().replace("memberids", "member_ids"): item for key, item in value.items()}
 

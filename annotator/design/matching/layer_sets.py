@@ -3,7 +3,9 @@
 from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from annotator.design.geometry import Rect
 from annotator.design.members import INSIDE_SHARE, RECT_SLACK, LayerTree
@@ -16,7 +18,7 @@ COMPARED_BITS = 1_000_000
 """How much is compared to find one set's nearest: the 20 likeliest sets on 50,000 layers, and 1,000 on 1,000."""
 
 
-class LayerSet(NamedTuple):
+class LayerSet(Struct, frozen=True, gc=False):
     bits: int = 0
     """A bit for each painting layer, in drawing order."""
     unknown: frozenset[str] = frozenset()
@@ -38,16 +40,18 @@ class LayerSets:
         """The members of the rects met so far. A Group, its Alignment and their predictions often share one."""
 
     def under(self, layer_ids: Iterable[str]) -> LayerSet:
-        named, bits = set(layer_ids), 0
-        for first, end in (self._ranges[layer_id] for layer_id in named if layer_id in self._ranges):
+        named, bits = frozenset(layer_ids), 0
+        for layer_id in named:
+            first, end = self._ranges.get(layer_id, (0, 0))
             bits |= ((1 << end - first) - 1) << first
-        return LayerSet(bits, frozenset(layer_id for layer_id in named if layer_id not in self._ranges))
+        return LayerSet(bits, named.difference(self._ranges))
 
     def inside(self, rect: Rect) -> LayerSet:
-        if rect not in self._regions:
+        if (members := self._regions.get(rect)) is None:
             few = list(islice(self.tree.inside(rect), FEW_LAYERS + 1))
-            self._regions[rect] = LayerSet(self._bits(few) if len(few) <= FEW_LAYERS else self._all_inside(rect))
-        return self._regions[rect]
+            members = LayerSet(self._bits(few) if len(few) <= FEW_LAYERS else self._all_inside(rect))
+            self._regions[rect] = members
+        return members
 
     def names(self, bits: int) -> Iterator[str]:
         """Yield the ids of these layers. Texts come first, since people know them sooner than a "Frame 3232"."""

@@ -44,7 +44,7 @@ class Matching(Generic[Candidate]):
         self.candidates: list[Candidate] = candidates
         self.candidate_members = [self._members(candidate) for candidate in candidates]
         required = [entry.required for entry in self.entries]
-        self.links = match(self._edges(), required)
+        self.links = match(self._edges(required), required)
         self.counts = count(self.links, required, len(candidates))
 
     @property
@@ -64,7 +64,7 @@ class Matching(Generic[Candidate]):
 
     def differences(self, entry: Entry, candidate: Candidate) -> list[Reason]:
         """List the candidate's values that the entry does not accept, with its type in the library's spelling."""
-        name = self.library.spelling(candidate.type) or candidate.type
+        name = candidate.type and (self.library.spelling(candidate.type) or candidate.type)
         return value_differences(
             entry, self.library, type=name, axis=candidate.axis, rule=candidate.rule, mode=candidate.mode
         )
@@ -76,29 +76,23 @@ class Matching(Generic[Candidate]):
             return self.sets.under(item.member_ids)
         return self.sets.inside(item.rect)
 
-    def _edges(self) -> Iterator[Edge]:
+    def _edges(self, required: list[bool]) -> Iterator[Edge]:
         wanted = defaultdict(list)
-        for number, members in enumerate(self.entry_members):
+        for number in sorted(range(len(required)), key=required.__getitem__, reverse=True):
             # An entry that names an unknown layer matches nothing, even if a candidate names that layer too.
-            if not members.unknown:
+            if not (members := self.entry_members[number]).unknown:
                 wanted[members].append(number)
-        copies: dict[LayerSet, dict[tuple[object, ...], list[int]]] = defaultdict(lambda: defaultdict(list))
+        copies = defaultdict(list)
         for number, (each, members) in enumerate(zip(self.candidates, self.candidate_members, strict=True)):
             if members in wanted:
-                copies[members][each.type, each.axis, each.rule, each.mode].append(number)
-        for members, by_value in copies.items():
-            yield from self._edges_among(wanted[members], list(by_value.values()))
-
-    def _edges_among(self, entries: list[int], copies: list[list[int]]) -> Iterator[Edge]:
-        """Yield the edges between entries and candidates of the same members. `copies` groups equal candidates."""
-        entries = sorted(entries, key=lambda entry: not self.entries[entry].required)
+                copies[members, each.type, each.axis, each.rule, each.mode].append(number)
         fitting = [
-            [entry for entry in entries if not self.differences(self.entries[entry], self.candidates[equal[0]])]
-            for equal in copies
+            [entry for entry in wanted[key[0]] if not self.differences(self.entries[entry], self.candidates[equal[0]])]
+            for key, equal in copies.items()
         ]
-        choices = Counter(chain.from_iterable(fitting))
-        for equal, fit in zip(copies, fitting, strict=True):
-            if all(choices[entry] == 1 for entry in fit):  # Any pairing is as good as another.
+        contested = {entry for entry, choices in Counter(chain.from_iterable(fitting)).items() if choices > 1}
+        for equal, fit in zip(copies.values(), fitting, strict=True):
+            if contested.isdisjoint(fit):  # Any pairing of equal candidates is as good as another.
                 yield from map(Edge, fit, equal)
             else:
                 yield from (Edge(entry, candidate) for entry in fit for candidate in equal[: len(fit)])
