@@ -9,7 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from annotator import blobs
+from annotator import blobs, spans
 from annotator.access import has_role, require_role
 from annotator.errors import Refused
 from annotator.models import Event, Role, Team, User
@@ -89,6 +89,6 @@ def discard(actor: User, submission: Submission) -> None:
         raise Refused(_("A submission that has scores, or is being scored, is kept."))
     Event.log(actor, "submission_discarded", submission.project, submission=submission.pk, name=submission.name)
     unpacked = Result.objects.filter(run__submission=submission).exclude(output="").values_list("output", flat=True)
-    for digest in {submission.upload, *unpacked}:
+    for digest in {submission.upload, *map(spans.digest_of, unpacked)}:
         transaction.on_commit(partial(blobs.delete, digest))
     submission.delete()

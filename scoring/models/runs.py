@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from annotator import blobs
+from annotator import spans
 from annotator.design.matching.assignment import Counts
 from annotator.models import STAFF, Job, Membership, Project, Role, Team, User
 from annotator.models.fields import CauseField
@@ -236,8 +236,8 @@ class Result(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="results", db_index=False)
     design = models.ForeignKey(FrozenDesign, models.CASCADE, related_name="results")
     status = models.CharField(max_length=8, choices=Status, default=Status.PENDING)
-    output = models.CharField(max_length=64, blank=True)
-    """The blob of the engine's `Output`; blank if it is missing."""
+    output = models.CharField(max_length=spans.LONGEST_ADDRESS, blank=True)
+    """The address of the engine's `Output`; blank if it is missing."""
     inputs = models.CharField(max_length=64, db_index=True)
     """The hash of rules, browser, task, design and output. Results with the same inputs are the same."""
     claim = models.CharField(max_length=32, blank=True)
@@ -260,8 +260,8 @@ class Result(models.Model):
     ves_unavailable_cause = CauseField(null=True, blank=True)
     types = models.JSONField(default=dict)
     """The result's findings, tallied by component type."""
-    explanation = models.CharField(max_length=64, blank=True)
-    """The blob that `explained` reads."""
+    explanation = models.CharField(max_length=spans.LONGEST_ADDRESS, blank=True)
+    """The address that `explained` reads."""
     render = models.CharField(max_length=64, blank=True)
     """The blob of the rendered page, a PNG."""
 
@@ -276,7 +276,7 @@ class Result(models.Model):
 
     def explained(self) -> DesignResult:
         """Load all that the engine returned, with findings and sources."""
-        return msgspec.msgpack.decode(blobs.read(self.explanation), type=DesignResult)
+        return msgspec.msgpack.decode(spans.read(self.explanation), type=DesignResult)
 
     def numbers(self) -> DesignResult:
         """Return the part of the result that a report needs, without reading a file."""

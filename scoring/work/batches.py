@@ -3,13 +3,15 @@
 import logging
 import threading
 import time
+from contextlib import nullcontext
+from functools import partial
 from typing import cast
 
 import msgspec
 from django.db import InterfaceError, OperationalError, transaction
 from django.db.models import QuerySet
 
-from annotator import blobs
+from annotator import blobs, spans
 from annotator.base.causes import (
     Message,
     message_of,
@@ -31,6 +33,9 @@ PASSING_SECONDS = 1
 SHARED = ("run", "design__library_version")
 """The rows that claimed results have in common. Each is loaded once, since a run's row grows with its release."""
 
+_answering = threading.RLock()
+"""Held while a thread claims and scores T2 answers. They need only Python, so a second thread would gain nothing, and
+would hold claims that another process could score."""
 _helping = threading.Lock()
 
 
@@ -42,15 +47,15 @@ def work() -> None:
             browsers.start_afresh(run)
             continue
         claim, do = (claims.claim_run, _unpack) if run.state == Run.State.QUEUED else (claims.claim_results, _score)
-        held = claim(run)
-        if held is None:
-            continue
-        if not passed_on:
-            claims.wake_worker()
-            passed_on = True
-        if run.state == Run.State.SCORING and not run.renders:
-            claims.wake_helper()
-        do(run, held)
+        with nullcontext() if run.renders or do is _unpack else _answering:
+            held = claim(run)
+            if held is None:
+                continue
+            if not passed_on:
+                claims.wake_worker()
+                passed_on = True
+            claims.wake_helper(run)
+            do(run, held)
         finish(run)
         if time.monotonic() > deadline:
             return
@@ -61,17 +66,16 @@ def work() -> None:
 
 
 def help_with_answers() -> None:
-    """Do one batch of T2 answers on the default queue's worker, which lends at most one thread to them.
-
-    They need only Python, so the render worker's threads cannot spread them over more than one core."""
+    """Do one batch of T2 answers on the default queue's worker, which lends at most one thread to them."""
     if not _helping.acquire(blocking=False):
         return
     try:
         deadline = time.monotonic() + BATCH_SECONDS
-        while time.monotonic() < deadline and (run := claims.next_run(submission__task="t2", state=Run.State.SCORING)):
-            if (held := claims.claim_results(run)) is not None:
-                _score(run, held)
-                finish(run)
+        while time.monotonic() < deadline and (run := claims.next_run(submission__task="t2", state__in=claims.BEGUN)):
+            with _answering:
+                if (held := claims.claim_results(run)) is not None:
+                    _score(run, held)
+            finish(run)
     finally:
         _helping.release()
 
@@ -89,24 +93,29 @@ def _unpack(run: Run, held: QuerySet) -> None:
 def _score(run: Run, held: QuerySet) -> None:
     try:
         with claims.SCORING.heartbeat(held), blobs.storing() as put:
-            results = list(held.select_related("design__design_version").prefetch_related(*SHARED))
+            results = list(held.defer(*SCORE_FIELDS).select_related("design__design_version").prefetch_related(*SHARED))
             release_connection()
-            for result in results:
-                _score_one(result, cast(Task, run.submission.task), put)
+            outputs = spans.read_each(result.output for result in results)
+            explanations = map(partial(_score_one, cast(Task, run.submission.task), put), results, outputs)
+            for result, address in zip(results, spans.store(explanations, put), strict=True):
+                result.explanation = address
         _store(results, held)
     except Exception as error:
         claims.give_up(held, _cause(error, run))
         claims.wake_worker()
 
 
-def _score_one(result: Result, task: Task, put: blobs.Put) -> None:
+def _score_one(task: Task, put: blobs.Put, result: Result, stored: bytes) -> bytes:
+    """Put the scores and the render on a result, and return its explanation."""
     if task != "t2" and result.design.library_version:
         result.design.library_version.require_approved()
-    output = msgspec.msgpack.decode(blobs.read(result.output), type=Output) if result.output else None
+    output = msgspec.msgpack.decode(stored, type=Output) if stored else None
     scored = shared_scorer().score(result.design.load(), output, task)
     browsers.require_same(result.run, scored.result)
-    for name, value in score_fields(scored.result, scored.render, put).items():
+    for name, value in score_fields(scored.result).items():
         setattr(result, name, value)
+    result.render = put(scored.render) if scored.render else ""
+    return msgspec.msgpack.encode(scored.result)
 
 
 @transaction.atomic

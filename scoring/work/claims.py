@@ -18,6 +18,9 @@ QUEUE = "render"
 # A page is claimed alone, so that a crash costs one design and the last pages of a run spread over all workers.
 CLAIMED_AT_ONCE = {"t1": 1, "t2": 100, "t3": 1}
 
+BEGUN = (Run.State.UNPACKING, Run.State.SCORING)
+"""The states of a run in which its results can be claimed."""
+
 UNPACKING = Lease("served_at", waiting={"state": Run.State.QUEUED}, working={"state": Run.State.UNPACKING})
 SCORING = Lease(
     "leased_at", waiting={"status": Result.Status.PENDING, "claim": ""}, working={"status": Result.Status.PENDING}
@@ -28,17 +31,19 @@ def wake_worker() -> None:
     send_task("scoring.tasks.score_batch", queue=QUEUE)
 
 
-def wake_helper() -> None:
-    send_task("scoring.tasks.score_answers", queue="default")
+def wake_helper(run: Run) -> None:
+    """Ask the default queue's worker to help with a run, if it is one of T2."""
+    if not run.renders:
+        send_task("scoring.tasks.score_answers", queue="default")
 
 
 def waiting_runs() -> QuerySet[Run]:
     """Select the runs with work that nobody has claimed."""
     unclaimed = Exists(Result.objects.pending().filter(run=OuterRef("pk"), claim=""))
-    return Run.objects.filter(Q(state=Run.State.QUEUED) | Q(unclaimed, state=Run.State.SCORING), rules=RULES_VERSION)
+    return Run.objects.filter(Q(state=Run.State.QUEUED) | Q(unclaimed, state__in=BEGUN), rules=RULES_VERSION)
 
 
-def next_run(**conditions: str) -> Run | None:
+def next_run(**conditions: object) -> Run | None:
     """Choose the next run that meets the conditions and that this worker's browser may serve.
 
     Teams take turns, however many runs each has. So do the runs within a team."""

@@ -6,7 +6,6 @@ import msgspec
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from annotator import blobs
 from annotator.base.causes import (
     get_message,
     message_fields,
@@ -25,9 +24,9 @@ SCORE_FIELDS = (
 )
 
 
-def score_fields(result: DesignResult, render: bytes | None = None, put: blobs.Put = blobs.put) -> dict[str, Any]:
-    """Return the fields of a `Result` for an engine's result, storing its explanation and render as blobs."""
-    fields = {
+def score_fields(result: DesignResult) -> dict[str, Any]:
+    """Return the fields of a `Result` for an engine's result, but for those that name stored files."""
+    return {
         "status": result.status,
         "error": (result.error or "").replace("\0", ""),
         "error_cause": result.error_cause,
@@ -40,9 +39,7 @@ def score_fields(result: DesignResult, render: bytes | None = None, put: blobs.P
         "versions": result.versions,
         **message_fields("ves_unavailable", get_message(result, "ves_unavailable")),
         "types": tally_types(result.findings),
-        "explanation": put(msgspec.msgpack.encode(result)),
     }
-    return fields | ({"render": put(render)} if render else {})
 
 
 def _stored(metrics: dict[str, Counts]) -> dict[str, tuple[int, ...]]:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import msgspec
+
 from annotator import blobs
 from annotator.base.causes import (
     coded,
@@ -35,7 +37,8 @@ def fill_in(job: Job) -> dict[str, Any]:
             raise Refused(
                 coded("ves_still_unavailable", gettext_noop("VES is still unavailable: %(cause)s"), cause=cause)
             )
-        row.update(**score_fields(filled) | {"reward": result.reward})
+        explanation = blobs.put(msgspec.msgpack.encode(filled))
+        row.update(**score_fields(filled) | {"reward": result.reward, "explanation": explanation})
         job.report(done, len(ids))
     Run.objects.filter(pk=run.pk).update(**summary_fields(run))
     return {"run": run.pk, "url": run.get_absolute_url()}

@@ -187,6 +187,24 @@ def test_the_command_first_says_what_depends_on_a_design(shop, settings):
     assert [release.name for release in Release.objects.all()] == ["plain"]
 
 
+@pytest.mark.slow
+def test_a_score_that_another_team_reused_keeps_none_of_the_erased_uploads_other_answers(
+    eager, cast, project, make_annotation, settings
+):
+    settings.LEASE_SECONDS = 1
+    release, mark = frozen(cast, project, make_annotation), f"mark{secrets.token_hex(8)}"
+    first = hand_in(cast.submitter, release, answers() | {"cart.json": f"{mark}\n{T2_ANSWER}"})
+    second = hand_in(cast.rival, release, answers() | {"cart.json": f"Ours:\n{T2_ANSWER}"})
+    explained = [result.explained() for result in second.results.all()]
+    assert second.results.filter(attempts=0).count() == 2
+    assert holders(mark, settings.DATA / "files")
+
+    erase(cast.admin, first.submission)
+
+    assert holders(mark, settings.DATA / "files") == []
+    assert [result.explained() for result in second.results.all()] == explained
+
+
 def test_a_released_design_is_not_erased_without_consent(cast, project, make_annotation, api_for):
     release = frozen(cast, project, make_annotation)
     api, url = api_for(cast.admin), f"/api/v1/designs/{project.designs.get(key='cart').pk}/erasure/"

@@ -6,14 +6,14 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from annotator import blobs
+from annotator import blobs, spans
 from annotator.leases import MAX_ATTEMPTS
 from annotator.models import LibraryVersion
 from scoring.actions.releases import open_release
 from scoring.actions.runs import cancel_run, start_run
 from scoring.models import Result, Run
 from scoring.tasks import score_answers, sweep_runs
-from scoring.work import batches, browsers, claims
+from scoring.work import batches, browsers, claims, unpacking
 from tests.releases import KEYS, T2_ANSWER, answers, hand_in
 
 pytestmark = pytest.mark.usefixtures("transactional_db")
@@ -110,6 +110,35 @@ def test_the_default_queues_worker_helps_with_t2_and_leaves_pages_alone(cast, re
 
     assert len(list(settings.DATA.glob("queue/*.default.msg"))) == 1
     assert (now(run).state, pages.results.get().attempts) == ("done", 0)
+
+
+def test_designs_are_scored_while_the_rest_is_unpacked_and_the_run_ends_after_both(cast, release, monkeypatch):
+    def helper(run):
+        score_answers()
+        seen.append((now(run).state, run.results.ended().count()))
+
+    run, seen = hand_in(cast.submitter, release), []
+    monkeypatch.setattr(unpacking, "DESIGNS_AT_ONCE", 1)
+    monkeypatch.setattr(batches, "BATCH_SECONDS", 600)
+    monkeypatch.setattr(claims, "wake_helper", helper)
+
+    work()
+
+    assert seen == [("unpacking", count) for count in range(len(KEYS) + 1)]
+    assert (now(run).state, now(run).report["statuses"]["scored"]) == ("done", len(KEYS))
+
+
+def test_a_score_whose_explanation_is_lost_is_not_reused(cast, release, monkeypatch):
+    monkeypatch.setitem(claims.CLAIMED_AT_ONCE, "t2", 100)
+    first = hand_in(cast.submitter, release)
+    work(2)
+    explained = [result.explained() for result in first.results.all()]
+    blobs.delete(spans.digest_of(first.results.first().explanation))
+
+    second = hand_in(cast.rival, release)
+    work(2)
+
+    assert [result.explained() for result in second.results.all()] == explained
 
 
 def test_a_live_lease_is_left_alone_and_the_run_waits_for_it(cast, release):

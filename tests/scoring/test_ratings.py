@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 
+import msgspec
 import numpy as np
 import pytest
 from django.urls import reverse
@@ -19,7 +20,6 @@ from scoring.models import Rating, Result
 from scoring.ratings.actions import draw_study, rate
 from scoring.ratings.sampling import spread
 from scoring.ratings.statistics import Resamples, alpha, percentiles
-from scoring.work.results import score_fields
 from tests import samples
 from tests.releases import HALF, NOTHING, PERFECT
 
@@ -33,7 +33,9 @@ def study(cast, release, finished):
     finished("Secret model", [PERFECT, MOST, HALF], content=[PERFECT, HALF, MOST], published=False)
     finished("Other model", [HALF, QUARTER, NOTHING], task="t3")
     finished("Answers", [PERFECT] * 3, task="t2")
-    stored = score_fields(DesignResult(status="scored", metrics={}, sources={"index.html": SOURCE}))["explanation"]
+    stored = blobs.put(
+        msgspec.msgpack.encode(DesignResult(status="scored", metrics={}, sources={"index.html": SOURCE}))
+    )
     Result.objects.update(render=blobs.put(samples.IMAGE), explanation=stored)
     return draw_study(cast.manager, release, "First", 60)
 

@@ -238,7 +238,7 @@ def test_discarding_deletes_the_unpacked_outputs_but_not_a_twins(transactional_d
     twin = unpacked()
     stored = set(settings.DATA.glob("files/*/*"))
     run = unpacked()
-    assert len(set(settings.DATA.glob("files/*/*")) - stored) == 1 + len(KEYS)
+    assert len(set(settings.DATA.glob("files/*/*")) - stored) == 2  # The upload, and all its outputs.
 
     cancel_run(cast.manager, run)
     discard(cast.manager, run.submission)
