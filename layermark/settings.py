@@ -195,9 +195,7 @@ SPECTACULAR_SETTINGS = {
 # Data
 
 DATABASES: dict[str, Any] = {
-    "default": dj_database_url.parse(
-        env("DATABASE_URL", "sqlite://:memory:"), conn_max_age=600, conn_health_checks=True
-    )
+    "default": dj_database_url.parse(env("DATABASE_URL", "sqlite://"), conn_max_age=600, conn_health_checks=True)
 }
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     if not env("DATABASE_URL"):
