@@ -2,6 +2,7 @@
 
 import gc
 import os
+import socket
 from collections.abc import Callable
 
 import click
@@ -26,6 +27,14 @@ data_option = click.option(
 def address_options(function: Callable[..., None]) -> Callable[..., None]:
     host = click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
     return host(click.option("--port", default=8000, show_default=True, type=click.IntRange(1, 65535))(function))
+
+
+def require_free_port(host: str, port: int) -> None:
+    """Refuse a port that is taken. The web server's processes share theirs, and would share it with another server."""
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        raise InputError(f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port.") from error
 
 
 def start_django() -> None:

@@ -7,7 +7,7 @@ from contextlib import suppress
 import click
 
 from annotator.base.errors import InputError
-from layermark.bootstrap import address_options, data_option, open_database
+from layermark.bootstrap import address_options, data_option, open_database, require_free_port
 from layermark.paths import ADDRESS_FILE, demo_folder
 from layermark.serving.supervisor import Supervisor
 
@@ -24,10 +24,7 @@ def command(host: str, port: int, demo: bool) -> None:
         os.environ["LAYERMARK_DATA"] = os.environ.get("LAYERMARK_DATA") or str(demo_folder())
     if host in ("127.0.0.1", "localhost", "::1"):
         os.environ["LAYERMARK_LOOPBACK_ONLY"] = "1"
-    try:
-        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
-    except OSError as error:
-        raise InputError(f"Cannot listen on {host}:{port}: {error.strerror}. Choose another --port.") from error
+    require_free_port(host, port)
     open_database()
 
     from django.conf import settings

@@ -1,6 +1,6 @@
 import click
 
-from layermark.bootstrap import address_options, data_option, open_database
+from layermark.bootstrap import address_options, data_option, open_database, require_free_port
 
 
 @click.command()
@@ -9,6 +9,7 @@ from layermark.bootstrap import address_options, data_option, open_database
 @click.option("--processes", default=2, show_default=True, type=click.IntRange(1))
 def command(host: str, port: int, processes: int) -> None:
     """Run the web server without any workers."""
+    require_free_port(host, port)
     open_database()
     from layermark.serving.webserver import WebServer
 

@@ -2,12 +2,17 @@
 
 import gc
 import resource
+import sys
 from contextlib import suppress
 from typing import Any
 
 from django.db import connections
 from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
+
+IDLE_SECONDS = 150
+"""How long an idle connection stays open. It outlasts those of clients and proxies, such as Caddy's two minutes,
+because a request that is sent just as the server closes the connection fails."""
 
 
 class WebServer(BaseApplication):
@@ -17,6 +22,9 @@ class WebServer(BaseApplication):
             "workers": processes,
             "worker_class": "gthread",
             "threads": 8,
+            # Linux then deals the connections out. From one socket, the process that wakes first takes nearly all.
+            "reuse_port": sys.platform == "linux",
+            "keepalive": IDLE_SECONDS,
             "preload_app": True,
             "timeout": 120,
             "graceful_timeout": 5,

@@ -60,9 +60,10 @@ def test_nothing_outlives_a_killed_serve(installation):
     wait_until(lambda: not running(children))
 
 
-def test_a_taken_port_is_named(installation):
-    with socket.create_server(("127.0.0.1", installation.port)):
-        assert "Choose another --port" in installation.run("serve", "--port", installation.port, status=2)
+@pytest.mark.parametrize("command", ["serve", "web"])
+def test_a_taken_port_is_named_even_if_its_server_would_share_it(installation, command):
+    with socket.create_server(("127.0.0.1", installation.port), reuse_port=True):
+        assert "Choose another --port" in installation.run(command, "--port", installation.port, status=2)
 
 
 def test_doctor_fails_when_the_broker_is_away(installation):
