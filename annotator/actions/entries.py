@@ -1,16 +1,16 @@
 """Changing the entries of an annotation."""
 
 from collections.abc import Collection
-from contextlib import nullcontext
+from copy import copy
 
 import msgspec
 from django.core.exceptions import PermissionDenied
-from django.db import transaction
 from django.utils.translation import gettext as _
 
 from annotator.access import has_role
 from annotator.base import limits
 from annotator.base.errors import InputError
+from annotator.commits import commit_together
 from annotator.design.drafts import carry_entries, clean_draft
 from annotator.design.entries import check_entry_count, load_entries
 from annotator.errors import Conflict, Refused
@@ -45,9 +45,9 @@ def save_entries(
     """Add or replace the entries in `put` and remove those in `delete`, as the version after `version`.
 
     A request that is repeated with its `save_id`, because the reply was lost, succeeds and changes nothing.
-    It takes no lock while it works, since SQLite has one for all writers: the write itself names what it replaces.
+    It takes no lock while it works, since SQLite has one for all writers: the caller has just loaded the annotation,
+    and the write names what it replaces.
     """
-    annotation = Annotation.objects.select_related("design__project", "design_version").get(pk=annotation.pk)
     if refusal := editing_refusal(actor, annotation):
         raise refusal
     if save_id and save_id == annotation.last_save and version + 1 == annotation.version:
@@ -66,6 +66,7 @@ def save_entries(
     if len(msgspec.json.encode(entries)) > ANNOTATION_BYTES:
         message = _("A design's entries can take at most %(limit)d MiB.")
         raise InputError(message % {"limit": ANNOTATION_BYTES // limits.MIB})
+    annotation = copy(annotation)
     annotation.set_entries(list(entries.values()))
     annotation.last_save = save_id
     written = {name: getattr(annotation, name) for name in (*Annotation.ENTRY_FIELDS, "last_save")}
@@ -73,12 +74,17 @@ def save_entries(
 
     # One event stands for a run of saves, or the timeline would hold little else.
     begins_run = annotation.events.order_by("-pk").values_list("actor", "verb").first() != (actor.pk, "edited")
-    with transaction.atomic() if begins_run else nullcontext():
+
+    def write() -> bool:
         saved = unchanged.update(**written) > 0
         if saved and begins_run:
             Event.log(actor, "edited", annotation)
-    # If another change came first, a second reading finds the right answer to it.
-    return annotation if saved else save_entries(actor, annotation, version, put, delete, save_id)
+        return saved
+
+    if commit_together(write) if begins_run else write():  # One statement alone holds the lock for the least time.
+        return annotation
+    # Another change came first, and a second reading finds the right answer to it.
+    return save_entries(actor, Annotation.objects.get(pk=annotation.pk), version, put, delete, save_id)
 
 
 def carry_over(actor: User, annotation: Annotation, design_version: DesignVersion) -> None:

@@ -1,9 +1,9 @@
 """API endpoints that read, save, check and copy an annotation's entries."""
 
+import threading
 from typing import Annotated
 
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404
 from django.urls import path
 from msgspec import Meta, Struct
 
@@ -14,10 +14,12 @@ from annotator.design.assist.checks import Problem
 from annotator.design.assist.similar import Repeats, apply_to_similar
 from annotator.design.entries import Entry
 from annotator.loading import get_annotation
-from annotator.models import Annotation
 from annotator.serializers import SavedEntries, saved_entries
 from annotator.web.openapi import documented
 from annotator.web.rest import Request, View, struct_response
+
+_saving = threading.Semaphore(3)
+"""The saves that a process works on at once. More only slow each other, as each query hands the interpreter over."""
 
 
 class EntryChange(Struct, forbid_unknown_fields=True):
@@ -50,9 +52,11 @@ class Entries(View):
     @documented(SavedVersion, EntryChange)
     def post(self, request: Request, annotation: int) -> HttpResponse:
         """Put and delete entries. The reply is 409 if `version` is not the latest or the annotation is locked."""
-        found = get_object_or_404(Annotation.objects.for_user(request.user).only("pk"), pk=annotation)
-        change = self.body(EntryChange)
-        saved = save_entries(request.user, found, change.version, change.put, change.delete, change.save_id)
+        request.data  # noqa: B018  It is read first, so that a slow link holds nobody up.
+        with _saving:
+            found = get_annotation(request.user, annotation)
+            change = self.body(EntryChange)
+            saved = save_entries(request.user, found, change.version, change.put, change.delete, change.save_id)
         return struct_response(SavedVersion(saved.version))
 
 

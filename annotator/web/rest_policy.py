@@ -22,10 +22,10 @@ class TokenAuthentication(authentication.TokenAuthentication):
     keyword = "Bearer"
 
     def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
-        token = ApiToken.objects.select_related("user").filter(user__is_active=True).by_secret(key).first()
-        if token is None:
-            raise exceptions.AuthenticationFailed(_("This token is unknown or revoked."))
-        return token.user, token
+        for token in ApiToken.objects.by_secret(key).select_related("user").order_by():
+            if token.user.is_active:
+                return token.user, token
+        raise exceptions.AuthenticationFailed(_("This token is unknown or revoked."))
 
 
 class JSONParser(parsers.JSONParser):
