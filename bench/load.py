@@ -1,4 +1,4 @@
-"""Saves under load, and recovery from faults: python -m bench.load [--sqlite]"""
+"""Saves under load, and recovery from faults: python -m bench.load [--sqlite] [--cold]"""
 
 import statistics
 import time
@@ -8,12 +8,12 @@ import click
 from tests.installation import FAULTS, Installation, wait_for_saves
 
 
-def load(cluster):
+def load(cluster, cold):
     with Installation(cluster=cluster) as installation:
         installation.seed(annotators=50, released=40)
         installation.start("worker")
         installation.start_web()
-        with installation.annotating(pause=1) as people:
+        with installation.annotating(pause=1, opened=not cold) as people:
             began = time.monotonic()
             installation.report(installation.submit())
             scoring = time.monotonic() - began
@@ -55,10 +55,11 @@ def faults():
 
 @click.command(help=__doc__)
 @click.option("--sqlite", is_flag=True, help="Time only the saves on SQLite.")
-def main(sqlite):
-    load(cluster=False)
+@click.option("--cold", is_flag=True, help="Nobody opens their annotation, so the saves are the server's first work.")
+def main(sqlite, cold):
+    load(cluster=False, cold=cold)
     if not sqlite:
-        load(cluster=True)
+        load(cluster=True, cold=cold)
         faults()
 
 
