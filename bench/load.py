@@ -1,4 +1,4 @@
-"""Saves under load, and recovery from faults: python -m bench.load [--sqlite] [--cold]"""
+"""Saves under load, and recovery from faults: python -m bench.load [--sqlite]"""
 
 import statistics
 import time
@@ -8,12 +8,12 @@ import click
 from tests.installation import FAULTS, Installation, wait_for_saves
 
 
-def load(cluster, cold):
+def load(cluster):
     with Installation(cluster=cluster) as installation:
         installation.seed(annotators=50, released=40)
         installation.start("worker")
         installation.start_web()
-        with installation.annotating(pause=1, opened=not cold) as people:
+        with installation.annotating(pause=1) as people:
             began = time.monotonic()
             installation.report(installation.submit())
             scoring = time.monotonic() - began
@@ -55,11 +55,10 @@ def faults():
 
 @click.command(help=__doc__)
 @click.option("--sqlite", is_flag=True, help="Time only the saves on SQLite.")
-@click.option("--cold", is_flag=True, help="Nobody opens their annotation, so the saves are the server's first work.")
-def main(sqlite, cold):
-    load(cluster=False, cold=cold)
+def main(sqlite):
+    load(cluster=False)
     if not sqlite:
-        load(cluster=True, cold=cold)
+        load(cluster=True)
         faults()
 
 

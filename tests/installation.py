@@ -9,7 +9,6 @@ import tempfile
 import threading
 import time
 import zipfile
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -100,14 +99,10 @@ class Installation(ExitStack):
         return self.client().get(f"runs/{run}/report/").json()
 
     @contextmanager
-    def annotating(self, pause=0.2, opened=False):
-        """Every annotator keeps adding entries until the block ends, all from the same instant.
-
-        With `opened`, each has first read the entries, as the editor does."""
+    def annotating(self, pause=0.2):
+        """Every annotator keeps adding entries until the block ends."""
         stop = threading.Event()
         people = [Annotator(self.client(token), pk, stop, pause) for token, pk in self.seeded["annotators"]]
-        with ThreadPoolExecutor(len(people)) as pool:
-            list(pool.map(lambda person: person.client.get(person.url).raise_for_status(), people if opened else []))
         for person in people:
             person.start()
         try:
