@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 from django.db import connection, transaction
 
 T = TypeVar("T")
+Waiting = tuple[Callable[[], Any], Future[Any]]
 
-_waiting: deque[tuple[Callable[[], Any], Future[Any]]] = deque()
+_waiting: deque[Waiting] = deque()
 _committing = threading.Lock()
 
 
@@ -25,13 +26,18 @@ def commit_together(write: Callable[[], T]) -> T:
     _waiting.append((write, outcome))
     with _committing:
         if not outcome.done():
-            _commit([_waiting.popleft() for _ in range(len(_waiting))])
+            _commit(_take_waiting())
     return outcome.result()
 
 
-def _commit(group: list[tuple[Callable[[], Any], Future[Any]]]) -> None:
+def _take_waiting() -> list[Waiting]:
+    return [_waiting.popleft() for _ in range(len(_waiting))]
+
+
+def _commit(group: list[Waiting]) -> None:
     try:
         with transaction.atomic():
+            group += _take_waiting()  # These came while another process had the lock.
             results = [write() for write, _outcome in group]
     except BaseException as error:
         for _write, outcome in group:

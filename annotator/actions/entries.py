@@ -1,7 +1,6 @@
 """Changing the entries of an annotation."""
 
 from collections.abc import Collection
-from copy import copy
 
 import msgspec
 from django.core.exceptions import PermissionDenied
@@ -17,6 +16,11 @@ from annotator.errors import Conflict, Refused
 from annotator.models import Annotation, DesignVersion, Event, Role, User
 
 ANNOTATION_BYTES = 16 * limits.MIB
+_TO_SAVE = Annotation.objects.select_related("design__project", "design_version").only(
+    *("state", "version", "assignee", "last_save", "entries", "design_version__layers"),
+    *("design__withdrawn_reason", "design__deleted_at", "design__project__deleted_at"),
+)
+"""Annotations with only the fields that a save reads."""
 
 
 def editing_refusal(user: User, annotation: Annotation) -> PermissionDenied | Refused | None:
@@ -24,7 +28,7 @@ def editing_refusal(user: User, annotation: Annotation) -> PermissionDenied | Re
     design = annotation.design
     if annotation.assignee_id != user.pk or not has_role(user, design.project, Role.ANNOTATOR):
         return PermissionDenied(_("Only the annotator that this design is assigned to can change its entries."))
-    if design.withdrawn_reason or design.deleted_at:
+    if design.withdrawn_reason or design.deleted_at or design.project.deleted_at:
         return Refused(_("This design has been withdrawn."))
     if annotation.state not in Annotation.EDITABLE:
         message = _("The annotation is locked, since its state is “%(state)s”.")
@@ -45,9 +49,9 @@ def save_entries(
     """Add or replace the entries in `put` and remove those in `delete`, as the version after `version`.
 
     A request that is repeated with its `save_id`, because the reply was lost, succeeds and changes nothing.
-    It takes no lock while it works, since SQLite has one for all writers: the caller has just loaded the annotation,
-    and the write names what it replaces.
+    It takes no lock while it works, since SQLite has one for all writers: the write itself names what it replaces.
     """
+    annotation = _TO_SAVE.get(pk=annotation.pk)
     if refusal := editing_refusal(actor, annotation):
         raise refusal
     if save_id and save_id == annotation.last_save and version + 1 == annotation.version:
@@ -66,7 +70,6 @@ def save_entries(
     if len(msgspec.json.encode(entries)) > ANNOTATION_BYTES:
         message = _("A design's entries can take at most %(limit)d MiB.")
         raise InputError(message % {"limit": ANNOTATION_BYTES // limits.MIB})
-    annotation = copy(annotation)
     annotation.set_entries(list(entries.values()))
     annotation.last_save = save_id
     written = {name: getattr(annotation, name) for name in (*Annotation.ENTRY_FIELDS, "last_save")}
@@ -84,7 +87,7 @@ def save_entries(
     if commit_together(write) if begins_run else write():  # One statement alone holds the lock for the least time.
         return annotation
     # Another change came first, and a second reading finds the right answer to it.
-    return save_entries(actor, Annotation.objects.get(pk=annotation.pk), version, put, delete, save_id)
+    return save_entries(actor, annotation, version, put, delete, save_id)
 
 
 def carry_over(actor: User, annotation: Annotation, design_version: DesignVersion) -> None:

@@ -1,8 +1,8 @@
 """API endpoints that read, save, check and copy an annotation's entries."""
 
-import threading
 from typing import Annotated
 
+from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse
 from django.urls import path
 from msgspec import Meta, Struct
@@ -10,16 +10,15 @@ from msgspec import Meta, Struct
 from annotator import assistance
 from annotator.actions.entries import save_entries
 from annotator.base import limits
+from annotator.base.errors import InputError
 from annotator.design.assist.checks import Problem
 from annotator.design.assist.similar import Repeats, apply_to_similar
 from annotator.design.entries import Entry
 from annotator.loading import get_annotation
+from annotator.models import Annotation
 from annotator.serializers import SavedEntries, saved_entries
 from annotator.web.openapi import documented
 from annotator.web.rest import Request, View, struct_response
-
-_saving = threading.Semaphore(3)
-"""The saves that a process works on at once. More only slow each other, as each query hands the interpreter over."""
 
 
 class EntryChange(Struct, forbid_unknown_fields=True):
@@ -52,11 +51,12 @@ class Entries(View):
     @documented(SavedVersion, EntryChange)
     def post(self, request: Request, annotation: int) -> HttpResponse:
         """Put and delete entries. The reply is 409 if `version` is not the latest or the annotation is locked."""
-        request.data  # noqa: B018  It is read first, so that a slow link holds nobody up.
-        with _saving:
-            found = get_annotation(request.user, annotation)
-            change = self.body(EntryChange)
-            saved = save_entries(request.user, found, change.version, change.put, change.delete, change.save_id)
+        try:
+            named, change = Annotation(pk=annotation), self.body(EntryChange)
+            saved = save_entries(request.user, named, change.version, change.put, change.delete, change.save_id)
+        except (Annotation.DoesNotExist, PermissionDenied, InputError):
+            get_annotation(request.user, annotation)  # Only those who may see the annotation are told the cause.
+            raise
         return struct_response(SavedVersion(saved.version))
 
 

@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from annotator.design.entries import KINDS, Entry, dump_entries, load_entries
 from annotator.models.accounts import User
 from annotator.models.designs import Design, DesignVersion
-from annotator.models.projects import STAFF, Role, held_roles
+from annotator.models.projects import STAFF, Project, Role
 
 UNSUBMITTED = ~Q(state="submitted")
 ASSIGNABLE = Q(state__in=["draft", "returned"]) | Q(state="submitted", assignee=None, blind=False)
@@ -51,15 +51,13 @@ class AnnotationQuerySet(models.QuerySet["Annotation"]):
         return self._shown(user, Q(assignee=user))
 
     def _shown(self, user: User, hiding: Q) -> Self:
-        """Hide others' blind annotations, except from reviewers when neither side of the pair matches `hiding`.
-
-        The roles are read first: building them into the query as subqueries would take nearly half of a save."""
-        held = held_roles(user)
-        shown = Q(blind=False) | Q(assignee=user)
-        if reviewed := {project for project, role in held if role in (Role.MANAGER, Role.REVIEWER)}:
-            shown |= Q(design__project__in=reviewed) & ~Q(_either_side(hiding))
-        staffed = {project for project, role in held if role in STAFF}
-        return self.filter(shown, design__project__in=staffed, design__deleted_at=None)
+        """Hide others' blind annotations, except from reviewers when neither side of the pair matches `hiding`."""
+        reviews = Q(design__project__in=Project.objects.for_user(user, Role.REVIEWER))
+        return self.filter(
+            Q(blind=False) | Q(assignee=user) | (reviews & ~_either_side(hiding)),
+            design__project__in=Project.objects.for_user(user, *STAFF),
+            design__deleted_at=None,
+        )
 
     def lock(self, annotation: "Annotation") -> "Annotation":
         """Reload the annotation and lock its row until the transaction ends."""

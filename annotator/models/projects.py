@@ -95,13 +95,6 @@ class Membership(models.Model):
         constraints = [models.UniqueConstraint(fields=["project", "user", "role"], name="membership_role")]
 
 
-def held_roles(user: User) -> list[tuple[int, str]]:
-    """List the user's roles, each with its project's id. An administrator manages every project but deleted ones."""
-    if user.is_superuser:
-        return [(pk, Role.MANAGER) for pk in Project.objects.for_user(user).values_list("pk", flat=True)]
-    return list(Membership.objects.filter(user=user.pk, project__deleted_at=None).values_list("project", "role"))
-
-
 class InvitationQuerySet(SecretQuerySet):
     def for_user(self, user: User) -> Self:
         return self.filter(project__in=Project.objects.for_user(user, Role.MANAGER))

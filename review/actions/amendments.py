@@ -42,6 +42,5 @@ def amend(actor: User, approved: Round, before: Entry | None, after: Entry | Non
         raise Refused(_("Someone is working on this annotation or reviewing it. Try again once it is approved."))
     assignment.assign(actor, design.project, Design.objects.filter(pk=design.pk), actor)
     put, delete = (dump_entries([after]), []) if after else ([], [subject.id])
-    annotation.refresh_from_db()
     saved = save_entries(actor, annotation, annotation.version, put, delete)
     return rounds.submit(actor, saved, saved.version, Round.Origin.AMENDED)

@@ -6,6 +6,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.urls import reverse
+from django.utils import timezone
 
 from annotator.actions.entries import save_entries
 from annotator.actions.imports import store_design
@@ -13,7 +14,7 @@ from annotator.base import limits
 from annotator.design.exports.found import DesignExport
 from annotator.design.layers import Layer
 from annotator.errors import Conflict
-from annotator.models import Annotation, Design, Membership
+from annotator.models import Annotation, Design, Membership, Project
 from tests import samples
 
 HEADER = {"x": 0, "y": 0, "width": 400, "height": 60}
@@ -111,6 +112,23 @@ def test_only_the_assigned_annotator_saves(save, api_for, cast, annotation):
     assert [save(api_for(person), version=0, put=[GROUP]).status_code for person in people] == [403] * 4 + [404] * 2
     Membership.objects.filter(user=cast.annotator).update(role="reviewer")
     assert save(version=0, put=[GROUP]).status_code == 403
+    assert stored(annotation) == (0, [])
+
+
+@pytest.mark.parametrize(
+    "hide",
+    [
+        lambda: Design.objects.update(deleted_at=timezone.now()),
+        lambda: Project.objects.update(deleted_at=timezone.now()),
+        lambda: Membership.objects.all().delete(),
+        lambda: Annotation.objects.update(blind=True, assignee=None),
+    ],
+    ids=["deleted design", "deleted project", "former member", "another's blind work"],
+)
+def test_a_save_tells_nothing_of_an_annotation_that_is_out_of_sight(save, annotation, hide):
+    hide()
+    bodies = [{"version": 0, "put": [GROUP]}, {"version": 7, "put": [GROUP]}, {"put": "nonsense"}]
+    assert [save(**body).status_code for body in bodies] == [404] * 3
     assert stored(annotation) == (0, [])
 
 
