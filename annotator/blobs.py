@@ -106,6 +106,8 @@ def open_blob(digest: str) -> Any:
 
 
 def read(digest: str) -> bytes:
+    if hasattr(default_storage, "read"):
+        return default_storage.read(storage_name(digest))
     with open_blob(digest) as file:
         return file.read()
 

@@ -1,6 +1,7 @@
 """Designs, their immutable versions, and the collections and tags that organise them."""
 
 from functools import lru_cache
+from threading import Lock
 from typing import Self
 
 from django.db import models
@@ -103,7 +104,14 @@ class DesignVersion(models.Model):
 
     def tree(self) -> LayerTree:
         """Load the layer tree. It is cached across requests, so do not change it."""
-        return _tree(self.layers)
+        with _reading(self.layers):
+            return _tree(self.layers)
+
+
+@lru_cache(maxsize=64)
+def _reading(_digest: str) -> Lock:
+    """Return the lock that makes requests which come together, as the editor's do, fetch and parse a tree once."""
+    return Lock()
 
 
 @lru_cache(maxsize=64)

@@ -6,6 +6,7 @@ import sys
 from contextlib import suppress
 from typing import Any
 
+from django.core.files.storage import default_storage
 from django.db import connections
 from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
@@ -26,6 +27,7 @@ class WebServer(BaseApplication):
             "reuse_port": sys.platform == "linux",
             "keepalive": IDLE_SECONDS,
             "preload_app": True,
+            "post_worker_init": _connect_storage,
             "timeout": 120,
             "graceful_timeout": 5,
             "loglevel": "warning",
@@ -49,3 +51,9 @@ class WebServer(BaseApplication):
         connections.close_all()
         gc.freeze()  # Otherwise requests would wait while the garbage collector scans every imported object.
         return application
+
+
+def _connect_storage(_worker: object) -> None:
+    """Make a bucket's client before the first request. Otherwise each of the first threads makes one of its own."""
+    getattr(default_storage, "bucket", None)
+    gc.freeze()
