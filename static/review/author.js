@@ -1,13 +1,12 @@
 /** What review adds to the editor: the notes on the author's work, and the ways to take it up or give it back. */
 
 import { extensions } from "../editor/extensions.js";
-import { same } from "../editor/state/entry.js";
 import { button, h, painted } from "../editor/ui/dom.js";
 import { keyButton, showDialog } from "../editor/ui/keymap.js";
 import { api } from "../js/http.js";
 import { gettext, interpolate } from "../js/i18n.js";
 import { Board, corrects, isOpen } from "./board.js";
-import { fieldsBetween } from "./fields.js";
+import { corrected } from "./fields.js";
 import { showReason } from "./notices.js";
 import { recordTime } from "./timing.js";
 
@@ -62,20 +61,6 @@ function mountActions(space, base, { round, actions }) {
   space.page.refusal = gettext("Nobody has this design yet. Take it to start annotating.");
   const take = button(gettext("Take this design"), posting("claim"), { class: "small primary" });
   space.part("prompt").before(h("p", { class: "floating bar" }, space.page.refusal, take));
-}
-
-/** Apply a note's correction to an entry, keeping what the author has changed in other fields. @param {Note} note */
-function corrected({ entry, correction }, current) {
-  if (!entry || !current || same(entry, current)) return correction;
-  const merged = { ...current, props: { ...current.props } };
-  for (const { field, after } of fieldsBetween(entry, correction)) {
-    const prop = field.startsWith("props.") && field.slice("props.".length);
-    if (!prop) merged[field] = after;
-    else if (after === undefined) delete merged.props[prop];
-    else merged.props[prop] = after;
-    if (field === "member_ids") merged.rect = correction.rect;
-  }
-  return merged;
 }
 
 /** @param {Workspace} space @param {Note[]} notes @param {number} round */

@@ -67,6 +67,25 @@ export function fieldsBetween(before, after) {
     .map((field) => ({ field, before: old[field], after: next[field] }));
 }
 
+/**
+ * Apply a note's correction to an entry, keeping what the author has changed in other fields. A test holds this to
+ * review/corrections.py, which does the same when a reviewer fixes and approves.
+ * @param {{entry?: Entry, correction?: Entry}} note @param {Entry | undefined} current
+ */
+export function corrected({ entry, correction }, current) {
+  if (!entry || !current || same(entry, current)) return correction;
+  const { kind, rect, member_ids, misfit } = correction;
+  const merged = { ...current, props: { ...current.props }, ...(kind !== entry.kind && { kind }) };
+  for (const { field, after } of fieldsBetween(entry, correction)) {
+    const prop = field.startsWith("props.") && field.slice("props.".length);
+    if (!prop) merged[field] = after;
+    else if (after === undefined) delete merged.props[prop];
+    else merged.props[prop] = after;
+    if (field === "member_ids" || field === "rect") Object.assign(merged, { rect, member_ids, misfit });
+  }
+  return merged;
+}
+
 /** @param {FieldChange[]} fields @param {Layers} layers */
 export function fieldTable(fields, layers) {
   const rows = fields.flatMap(({ field, before, after }) => [
