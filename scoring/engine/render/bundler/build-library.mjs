@@ -99,8 +99,19 @@ async function bundle(esbuild, folder, lines) {
       if (causes.length) failure.errors[0].text = causes.slice(0, 20).join("; ");
       throw failure;
     });
-  return outputsOf(result);
+  const { script, style } = outputsOf(result);
+  return { script: inAscii(script), style };
 }
+
+/**
+ * Escape the characters that esbuild leaves in regular expressions. With a single one, the browser holds the whole
+ * script in two bytes a character, and converts it for every page.
+ * @param {string} script
+ */
+export const inAscii = (script) =>
+  script.replace(/\\\\|\\?([\u0080-\uffff])/g, (backslashes, unit) =>
+    unit ? `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}` : backslashes,
+  );
 
 /**
  * Bundle a library with the runtime. `facts` holds what the runtime needs to know beside the modules.
