@@ -133,7 +133,7 @@ class Library(PackageSet, kw_only=True, omit_defaults=True, dict=True):
 
     def dropped(self, name: str) -> bool:
         """Return whether components of this type are left out of every count, as icons and plain containers are."""
-        return self.canonical(name) in ALWAYS_DROPPED or self.is_plain(name)
+        return (key := self.canonical(name)) in ALWAYS_DROPPED or key in self._plain_keys
 
     def is_plain(self, name: str) -> bool:
         """Return whether this type is a plain layout container, such as `Flex` or `Space`."""
