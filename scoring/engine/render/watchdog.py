@@ -3,7 +3,6 @@
 import threading
 import time
 from contextlib import suppress
-from functools import lru_cache
 from pathlib import Path
 from typing import Literal, Self
 
@@ -35,10 +34,10 @@ class Watchdog:
         # Most work ends before the first look, and so is never looked at.
         if self._done.wait(POLL_SECONDS):
             return
-        spent, clock, used = 0.0, time.monotonic(), _usage(_recent_family(self._pid))[0]
+        spent, clock, used = 0.0, time.monotonic(), _usage(process_family(self._pid))[0]
         while not self._done.wait(POLL_SECONDS):
             before, used_before = clock, used
-            family = _recent_family(self._pid)
+            family = process_family(self._pid)
             clock, (used, memory), waiting = time.monotonic(), _usage(family), any(map(wants_processor, family))
             passed = min(clock - before, 1.0)  # Longer means that the whole machine stood still.
             spent += max(min(used - used_before, passed), passed * LEAST_SHARE) if waiting else passed
@@ -55,16 +54,6 @@ def process_family(pid: int) -> list[psutil.Process]:
     return []
 
 
-def _recent_family(pid: int) -> list[psutil.Process]:
-    """List a family as it was at most a second ago. Finding it reads every process on the machine."""
-    return _family_in_second(pid, int(time.monotonic()))
-
-
-@lru_cache
-def _family_in_second(pid: int, _second: int) -> list[psutil.Process]:
-    return process_family(pid)
-
-
 def kill_family(pid: int) -> None:
     for process in process_family(pid):
         with suppress(psutil.Error):
@@ -72,7 +61,7 @@ def kill_family(pid: int) -> None:
 
 
 def largest_memory(pid: int) -> int:
-    return _usage(_recent_family(pid))[1]
+    return _usage(process_family(pid))[1]
 
 
 def wants_processor(process: psutil.Process) -> bool:
