@@ -1,6 +1,7 @@
 """Pooling a run's results into its report."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
@@ -23,28 +24,40 @@ def make_report(
     """Make the report from plain JSON values. Only each result's numbers are kept, so `results` may be long."""
     layout = Layout(task)
     designs: dict[str, dict[str, Any]] = {}
-    versions: dict[str, str] = {}
-    browsers: set[str] = set()
-    ves_unavailable = None
 
-    def noted() -> Iterator[DesignResult]:
-        nonlocal ves_unavailable
+    def listed() -> Iterator[DesignResult]:
         for design_id, result in results:
-            versions.update(result.versions)
-            browsers.add(versions.pop("browser", ""))
-            ves_unavailable = ves_unavailable or result.ves_unavailable
             scores = layout.of_design(result)
             designs[design_id] = {"status": result.status, "error": result.error, **scores, "left_out": result.left_out}
             yield result
 
+    return pooled_report(task, listed(), bundle_hash, rules) | {"designs": designs}
+
+
+def pooled_report(task: Task, results: Iterable[DesignResult], bundle_hash: str, rules: str) -> dict[str, Any]:
+    """Make the report without its `designs`."""
+    statuses: Counter[str] = Counter()
+    versions: dict[str, str] = {}
+    browsers: set[str] = set()
+    ves_unavailable, left_out = None, 0
+
+    def noted() -> Iterator[DesignResult]:
+        nonlocal ves_unavailable, left_out
+        for result in results:
+            versions.update(result.versions)
+            browsers.add(versions.pop("browser", ""))
+            ves_unavailable = ves_unavailable or result.ves_unavailable
+            statuses[result.status] += 1
+            left_out += result.left_out
+            yield result
+
     sums = {name: math.fsum(values) for name, values in terms_of(task, noted()).items()}
-    statuses = [row["status"] for row in designs.values()]
     return {
         "task": task,
-        **layout.pooled(sums),
-        "rendered": 0 if task == "t2" else statuses.count("scored"),
-        "statuses": {status: statuses.count(status) for status in ("scored", "failed", "missing")},
-        "left_out": sum(row["left_out"] for row in designs.values()),
+        **Layout(task).pooled(sums),
+        "rendered": 0 if task == "t2" else statuses["scored"],
+        "statuses": {status: statuses[status] for status in ("scored", "failed", "missing")},
+        "left_out": left_out,
         "ves_unavailable": ves_unavailable,
         "bundle": bundle_hash,
         "versions": {
@@ -53,7 +66,6 @@ def make_report(
             "encoder": versions.pop("encoder", None),
             "libraries": {name.removeprefix("library:"): version for name, version in sorted(versions.items())},
         },
-        "designs": designs,
     }
 
 

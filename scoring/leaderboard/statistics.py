@@ -19,7 +19,8 @@ Numbers = NDArray[np.float64]
 SEED = 0
 RESAMPLES = 2000
 LEVEL = 0.95
-WEIGHTS_AT_ONCE = 2_000_000
+WEIGHTS_AT_ONCE, FEWEST_AT_ONCE = 200_000, 100
+"""Resamples are drawn in blocks that suit the processor's cache. A block's size does not change what is drawn."""
 
 
 class Estimate(NamedTuple):
@@ -127,6 +128,6 @@ def _weighted_sums(
 ) -> Numbers:
     # NumPy promises that RandomState, unlike Generator, draws the same numbers in every version.
     random = np.random.RandomState(SEED)
-    step = max(1, WEIGHTS_AT_ONCE // len(rows))
+    step = max(FEWEST_AT_ONCE, WEIGHTS_AT_ONCE // len(rows))
     shapes = [(min(step, RESAMPLES - done), len(rows)) for done in range(0, RESAMPLES, step)]
     return np.vstack([draw(random, shape).astype(float) @ rows for shape in shapes])

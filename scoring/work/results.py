@@ -13,7 +13,7 @@ from annotator.base.causes import (
 from annotator.design.matching.assignment import Counts
 from scoring.engine.explain.explanation import Explanation, explain
 from scoring.engine.explain.tally import tally_types
-from scoring.engine.report import make_report
+from scoring.engine.report import make_report, pooled_report
 from scoring.engine.results import DesignResult
 from scoring.leaderboard.summary import summarize, summary_of, task_of
 from scoring.models import Result, Run
@@ -60,8 +60,7 @@ def full_report(run: Run) -> dict[str, Any]:
 
 def summary_fields(run: Run) -> dict[str, Any]:
     numbers = dict(run.results.order_by("design").numbers())
-    report = make_report(task_of(run), numbers.items(), run.release.hash, run.rules)
-    del report["designs"]
+    report = pooled_report(task_of(run), numbers.values(), run.release.hash, run.rules)
     run.board = summarize(run, numbers)
     stored = {"report": report, "board": run.board, "matrix": summary_of(run).rows_blob}
     return stored | {"ves_missing": bool(report["ves_unavailable"])}

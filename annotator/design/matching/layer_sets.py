@@ -1,8 +1,9 @@
 """Sets of members as bits, so that thousands of page-size entries on a large design fit in memory."""
 
 from collections.abc import Container, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import chain, islice
+from operator import or_
 from typing import Any
 
 from msgspec import Struct
@@ -112,7 +113,7 @@ class Neighbours:
 
     def nearest(self, members: LayerSet) -> int | None:
         """Find the item whose members overlap most with these. A matched item needs a far larger overlap."""
-        if not members.bits or not self._sets:
+        if not members.bits & self._held:
             return None
         import numpy as np
 
@@ -129,6 +130,10 @@ class Neighbours:
             if (jaccard := shared / (sizes[number] + size - shared) - handicaps[number]) > best:
                 best, nearest = jaccard, number
         return nearest
+
+    @cached_property
+    def _held(self) -> int:
+        return reduce(or_, (each.bits for each in self._sets), 0)
 
     @cached_property
     def _outlines(self) -> Any:
