@@ -13,6 +13,7 @@ import msgspec
 
 from annotator.base import limits
 from annotator.base.causes import coded
+from annotator.base.priority import wait_in_turn
 from annotator.base.text import gettext_noop
 from scoring.engine.evidence import Render
 from scoring.engine.render.chromium import not_starting
@@ -51,6 +52,8 @@ class Browsers:
         self._places = asyncio.Semaphore(size)
         self._door = asyncio.Lock()
         self._loop = asyncio.new_event_loop()
+        # A browser's threads wake each other a thousand times a page. Switching at once costs a tenth of their time.
+        self._loop.call_soon(wait_in_turn)
         self._thread = threading.Thread(target=self._loop.run_forever, name="browsers", daemon=True)
         self._thread.start()
         self._known_version = ""
