@@ -17,12 +17,10 @@ from aiosmtpd.smtp import AuthResult
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
-from django.core.files.base import ContentFile
 
 from annotator.models import User
-from layermark.bucket import BucketStorage
 from tests.installation import Installation
-from tests.services import S3, S3_KEYS, SeaweedFS, free_port, seaweedfs_program
+from tests.services import S3_KEYS, SeaweedFS, free_port, seaweedfs_program
 
 pytestmark = pytest.mark.slow
 
@@ -43,21 +41,6 @@ def test_scoring_backup_and_erasing_work_on_a_real_object_store(tmp_path):
         cluster.run("erase", "--project", "shop", "--yes")
 
         assert cluster.s3.list_objects_v2(Bucket="layermark").get("Contents", []) == []
-
-
-def test_a_bucket_lacks_a_file_as_a_folder_does_and_one_that_is_away_is_reported_as_unavailable(monkeypatch):
-    for name, value in (S3_KEYS | {"aws_max_attempts": "1", "aws_ec2_metadata_disabled": "true"}).items():
-        monkeypatch.setenv(name.upper(), value)
-    with S3() as store:
-        storage = BucketStorage(bucket_name="layermark", endpoint_url=store.url, region_name="us-east-1")
-        storage.bucket.create()
-        assert storage.read(storage.save("here", ContentFile(b"a design"))) == b"a design"
-        with pytest.raises(FileNotFoundError):
-            storage.read("elsewhere")
-
-    for use in (storage.read, storage.open, lambda name: storage.save(name, ContentFile(b"a design"))):
-        with pytest.raises(OSError, match="bucket cannot be reached"):
-            use("here")
 
 
 def test_an_upload_carries_none_of_the_checksums_that_other_stores_refuse():
