@@ -89,6 +89,7 @@ async function bundle(esbuild, folder, lines) {
       stdin: { contents: lines.join("\n"), resolveDir: folder },
       define: { ...FOR_BROWSER.define, ...VUE_FLAGS },
       minify: true,
+      supported: { "template-literal": false }, // As a plain string, a template's raw text survives `inAscii`.
       format: "iife",
       loader: Object.fromEntries(MEDIA.map((ending) => [ending, "dataurl"])),
       plugins: [asImports, lazyIndexes],
@@ -108,7 +109,7 @@ async function bundle(esbuild, folder, lines) {
  * script in two bytes a character, and converts it for every page.
  * @param {string} script
  */
-export const inAscii = (script) =>
+const inAscii = (script) =>
   script.replace(/\\\\|\\?([\u0080-\uffff])/g, (backslashes, unit) =>
     unit ? `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}` : backslashes,
   );
