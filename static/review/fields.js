@@ -1,6 +1,6 @@
 /** Entries and their differences as small tables. */
 
-import { isRequired, same } from "../editor/state/entry.js";
+import { isRequired, KINDS, same } from "../editor/state/entry.js";
 import { round, size } from "../editor/state/geometry.js";
 import { nameOf } from "../editor/state/layers.js";
 import { entryLine } from "../editor/ui/chips.js";
@@ -31,6 +31,7 @@ export const fieldName = (field) => (field.startsWith("props.") ? field.slice("p
 export function fieldText(field, value, layers) {
   if (value == null) return "–";
   if (field.startsWith("props.")) return JSON.stringify(value);
+  if (field === "kind") return KINDS[value].name;
   if (field === "required") return value ? gettext("Yes") : gettext("No");
   if (field === "rect") return `${round(value.x)}, ${round(value.y)} · ${size(value)}`;
   /** @param {string} id */
@@ -43,10 +44,11 @@ export function fieldText(field, value, layers) {
 
 /** Return an entry's values by field name. @param {Entry} entry */
 export function valuesOf(entry) {
-  const { type, axis, rule, mode, alternatives, remark, rect } = entry;
-  const place = entry.kind === "component" ? { member_ids: entry.member_ids } : { rect };
+  const { kind, type, axis, rule, mode, alternatives, remark, rect } = entry;
+  const place = kind === "component" ? { member_ids: entry.member_ids } : { rect };
   const props = Object.entries(entry.props ?? {}).map(([name, value]) => [`props.${name}`, value]);
   return {
+    kind,
     type,
     axis,
     rule,
@@ -74,8 +76,8 @@ export function fieldsBetween(before, after) {
  */
 export function corrected({ entry, correction }, current) {
   if (!entry || !current || same(entry, current)) return correction;
-  const { kind, rect, member_ids, misfit } = correction;
-  const merged = { ...current, props: { ...current.props }, ...(kind !== entry.kind && { kind }) };
+  const { rect, member_ids, misfit } = correction;
+  const merged = { ...current, props: { ...current.props } };
   for (const { field, after } of fieldsBetween(entry, correction)) {
     const prop = field.startsWith("props.") && field.slice("props.".length);
     if (!prop) merged[field] = after;

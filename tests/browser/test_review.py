@@ -191,6 +191,13 @@ def test_a_correction_keeps_what_the_author_changed_in_other_fields(cast, draft,
     assert fresh(draft).entries[0] == DASHED | {"required": False}
 
 
+def test_a_correction_lists_a_change_of_kind(cast, draft, open_page):
+    pinned = load_entries([BY_ID["group-1"] | {"kind": "position", "mode": "sticky"}])[0]
+    send_back(cast.reviewer, submit(draft), entry_id="group-1", correction=pinned)
+    page = answered(open_page(cast.annotator, reverse("editor", args=[draft.pk])))
+    expect(page.locator(".correction dd")).to_have_text(["Group → Position", "– → sticky"])
+
+
 def test_a_reviewer_settles_a_pair_and_a_reload_keeps_the_choices(cast, project, make_annotation, open_page):
     make_annotation()
     double_annotate(cast.manager, project, project.designs.all(), 1, cast.annotator, cast.annotator2)
