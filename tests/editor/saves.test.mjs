@@ -141,6 +141,14 @@ test("a refused save is kept and is not repeated", async () => {
   assert.equal(new Tab(tab.server).entries.a.remark, "mine");
 });
 
+test("a design that is deleted while it is open says so, and keeps the edit", async () => {
+  const tab = new Tab(new Server());
+  await act(tab, "put", "a", "mine");
+  await tab.drop(new ApiError(404, { message: "There is nothing here." }));
+  assert.deepEqual([tab.saves.state, [...tab.saves.unsent.keys()]], ["refused", ["a"]]);
+  assert.match(tab.saves.cause, /design was deleted/);
+});
+
 test("an entry that the server refuses holds no other back, and discarding takes only that one", async () => {
   const tab = new Tab(new Server([entry("a", "start")]));
   const others = [..."bcdef"].map((id) => entry(id, "fine"));

@@ -262,9 +262,10 @@ export class SaveQueue extends Emitter {
       this.#stale = false;
       return this.#set("saved");
     }
-    this.cause = error.message;
+    const status = error instanceof ApiError && error.status;
+    this.cause = status === 404 ? gettext("This design was deleted, or is no longer shared with you.") : error.message;
     if (!isTemporary(error, this.state === "signed-out")) return this.#set("refused");
-    this.#set(error instanceof ApiError && error.status === 401 ? "signed-out" : "offline");
+    this.#set(status === 401 ? "signed-out" : "offline");
     this.#timer = setTimeout(() => this.sendNow(), retryDelay(this.#failures++));
   }
 
