@@ -50,7 +50,8 @@ class Scorer:
         self._visual, self._cache, self._explain, self._page_seconds = visual, cache, explain, page_seconds
         self._feedback = feedback and explain
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self._browsers = min(cores + 1, MOST_BROWSERS)  # The spare one works while another waits for a frame.
+        # While a browser waits for a frame, its core compares images or else runs a spare browser.
+        self._browsers = min(cores if visual else cores + 1, MOST_BROWSERS)
         self._code: CodeScorer | None = None
         self._lock = threading.Lock()
 
