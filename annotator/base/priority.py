@@ -1,7 +1,6 @@
 """The priority of background processes, which leave the processor to people's requests first."""
 
 import os
-import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,15 +12,6 @@ def run_in_background() -> None:
     """Lower the priority of this process, and of the threads and processes that it starts from now on."""
     os.nice(max(0, BACKGROUND - os.nice(0)))
     pass_on_priority(os.getpid())
-
-
-def wait_in_turn() -> None:
-    """On Linux, keep this thread, and the threads and processes that it starts, from interrupting others on waking.
-
-    They get the same share of the processor, in fewer and longer turns."""
-    with suppress(OSError):
-        if sys.platform == "linux" and os.sched_getscheduler(0) == os.SCHED_OTHER:
-            os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 def pass_on_priority(pid: int) -> None:

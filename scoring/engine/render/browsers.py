@@ -13,12 +13,12 @@ import msgspec
 
 from annotator.base import limits
 from annotator.base.causes import coded
-from annotator.base.priority import wait_in_turn
 from annotator.base.text import gettext_noop
 from scoring.engine.evidence import Render
 from scoring.engine.render.chromium import not_starting
 from scoring.engine.render.devtools import ProtocolError
 from scoring.engine.render.fonts import Extras, font_configuration
+from scoring.engine.render.scheduling import share_out_cores, wait_in_turn
 from scoring.engine.render.site import Site
 from scoring.engine.render.tab import PAGE_MEMORY, Scripts, Tab, left_the_page, unmeasurable
 from scoring.engine.render.watchdog import Watchdog, largest_memory
@@ -52,7 +52,6 @@ class Browsers:
         self._places = asyncio.Semaphore(size)
         self._door = asyncio.Lock()
         self._loop = asyncio.new_event_loop()
-        # A browser's threads wake each other a thousand times a page. Switching at once costs a tenth of their time.
         self._loop.call_soon(wait_in_turn)
         self._thread = threading.Thread(target=self._loop.run_forever, name="browsers", daemon=True)
         self._thread.start()
@@ -185,7 +184,9 @@ class Browsers:
             if self._tabs.get(tab := self._idle.pop()) == fonts and not tab.broken.is_set():
                 return tab
             await self._discard(tab)
-        return await self._start(fonts)
+        tab = await self._start(fonts)
+        share_out_cores([each.pid for each in self._tabs])
+        return tab
 
     async def _give_back(self, tab: Tab) -> None:
         try:
