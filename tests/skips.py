@@ -16,6 +16,8 @@ EXPECTED_SKIPS = [
     r"the encoder's weights are not on this machine",
     # Only root starts the browser as another user.
     r"the tests do not run as root",
+    # That needs Linux and, for root, a capability that most containers lack.
+    r"browsers cannot be given cores here",
     # A mock stands in for the real S3 server then.
     r"SeaweedFS is not installed, and micromamba is not here to get it",
     # The `clip` extra brings PyTorch, whose Linux wheels need gigabytes of CUDA. Recorded values stand in for it.

@@ -1,5 +1,7 @@
 import os
+import re
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -7,7 +9,18 @@ from scoring.engine.render.watchdog import process_family
 from scoring.engine.scorer import Scorer
 from tests.engine.pages import design, html
 
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has these settings.")]
+CAP_SYS_NICE = 1 << 23
+
+
+def may_schedule():
+    """Root's browsers belong to the user nobody, and a container may deny it the right to move them."""
+    if sys.platform != "linux":
+        return False
+    capabilities = int(re.search(r"CapEff:\s+(\w+)", Path("/proc/self/status").read_text())[1], 16)
+    return os.getuid() != 0 or bool(capabilities & CAP_SYS_NICE)
+
+
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not may_schedule(), reason="browsers cannot be given cores here")]
 
 
 @pytest.fixture
