@@ -11,6 +11,7 @@ from django.urls import reverse
 
 from annotator import blobs
 from layermark.bucket import BucketStorage
+from tests import samples
 from tests.services import S3, S3_KEYS, free_port
 
 USES = {
@@ -87,7 +88,8 @@ def test_wrong_keys_are_not_taken_for_a_passing_fault():
 
 
 def test_a_request_that_needs_a_failing_bucket_is_told_to_try_again(cast, make_annotation, api_for, monkeypatch):
-    url = reverse("api-layers", args=[make_annotation().design_version_id])
+    uncached = make_annotation(root=samples.LAYERS | {"name": "Read by no other test"})
+    url = reverse("api-layers", args=[uncached.design_version_id])
 
     with answering(503) as storage:
         monkeypatch.setattr(blobs, "default_storage", storage)
