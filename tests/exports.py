@@ -123,7 +123,7 @@ def serving(answer):
             self.end_headers()
             self.wfile.write(encoded(content))
 
-        do_POST = do_GET
+        do_POST = do_PUT = do_HEAD = do_DELETE = do_GET
 
         def log_message(self, *arguments):
             pass

@@ -1,8 +1,6 @@
 """A bucket behaves as a folder does, also when it fails."""
 
-import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from botocore.exceptions import ClientError
@@ -12,6 +10,7 @@ from django.urls import reverse
 from annotator import blobs
 from layermark.bucket import BucketStorage
 from tests import samples
+from tests.exports import serving
 from tests.services import S3, S3_KEYS, free_port
 
 USES = {
@@ -38,21 +37,8 @@ def bucket_at(url):
 @contextmanager
 def answering(status, length=0):
     """A bucket that gives every request this status, and announces a body that never comes."""
-
-    class Store(BaseHTTPRequestHandler):
-        def answer(self):
-            self.send_response(status)
-            self.send_header("Content-Length", str(length))
-            self.end_headers()
-
-        do_GET = do_HEAD = do_PUT = do_DELETE = answer
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Store) as store:
-        threading.Thread(target=store.serve_forever, args=[0.01]).start()
-        try:
-            yield bucket_at(f"http://127.0.0.1:{store.server_port}")
-        finally:
-            store.shutdown()
+    with serving(lambda request: (status, b"", {"Content-Length": length})) as store:
+        yield bucket_at(store.url)
 
 
 @pytest.mark.slow
